@@ -1,0 +1,1 @@
+"""Threaded float32 linear algebra that knows nothing of words."""

@@ -1,0 +1,106 @@
+"""The leading eigenpairs of A Aᵀ by block Lanczos with full reorthogonalisation.
+
+For the same number of products, a Krylov space of narrow blocks holds the leading eigenvectors far
+better than the repeated wide block of a randomised SVD (Musco and Musco 2015).
+"""
+
+import numpy as np
+
+from embedkit import progress, threads
+from embedkit.algebra.operator import Operator
+from embedkit.algebra.product import PANEL, empty_panel
+from embedkit.arrays import Array
+
+ROWS_PER_TASK = 4096
+
+
+class Krylov:
+    """An orthonormal basis Q, grown a block at a time, and the block-tridiagonal Qᵀ A Aᵀ Q."""
+
+    def __init__(self, matrix: Operator, capacity: int, seed: int) -> None:
+        self._matrix, self._random = matrix, np.random.default_rng(seed)
+        height, room = matrix.shape[0], capacity + 2 * PANEL
+        self._parts = threads.spans(height, ROWS_PER_TASK)
+        # A basis vector is a row here, so that room that is never used is never touched.
+        self._basis = np.empty((room, height), np.float32)
+        self._projected = np.zeros((room, room))
+        self.size = 0
+        """The basis vectors that the matrix has been applied to. One more block waits."""
+        self._block = empty_panel(height)
+        self._random.standard_normal(dtype=np.float32, out=self._block)
+        self._append()
+
+    def grow(self, size: int, advance: progress.Advance) -> None:
+        while self.size < size:
+            newest = slice(self.size, self.size + PANEL)
+            recent = slice(max(0, self.size - PANEL), newest.stop)
+            self._block = self._matrix @ (self._matrix.T @ self._block)
+            overlap, gram = self._remove(recent)
+            self._projected[newest, newest] = overlap[-PANEL:]
+            self.size += PANEL
+            self._projected[newest.stop : newest.stop + PANEL, newest] = self._append(gram)
+            advance(PANEL)
+
+    def _remove(self, vectors: slice, scale: Array | None = None) -> tuple[Array, Array]:
+        """Scale the block and take these basis vectors out. Returns the overlap and new Gram."""
+        basis, block = self._basis[vectors], self._block
+
+        def measure(rows: slice) -> Array:
+            if scale is not None:
+                block[rows] = block[rows] @ scale
+            return basis[:, rows] @ block[rows]
+
+        def subtract(rows: slice) -> Array:
+            block[rows] -= basis[:, rows].T @ single
+            precise = block[rows].astype(np.float64)
+            return precise.T @ precise
+
+        overlap = np.array(threads.each(measure, self._parts), np.float64).sum(axis=0)
+        single = overlap.astype(np.float32)
+        return overlap, np.sum(threads.each(subtract, self._parts), axis=0)
+
+    def _append(self, gram: Array | None = None) -> Array:
+        """Make the block the next basis vectors, and return its coordinates in them."""
+        block, coordinates = self._block, np.eye(PANEL)
+        if gram is None:
+            gram = self._remove(slice(0))[1]
+        settled = False
+        while True:
+            squares, axes = np.linalg.eigh(gram)
+            # Where the Krylov space has run out, carry on in random directions.
+            spent = squares <= max(squares[-1] * 1e-13, 1e-60)
+            lengths = np.sqrt(np.where(spent, 1, squares))
+            coordinates = (axes * lengths * ~spent).T @ coordinates
+            scale = (axes / lengths).astype(np.float32)
+            if settled:
+                break
+            if spent.any():
+                block[:] = block @ scale
+                block[:, spent] = self._random.standard_normal((len(block), spent.sum()))
+                scale = np.eye(PANEL, dtype=np.float32)
+            gram = self._remove(slice(self.size), scale)[1]
+            settled = not spent.any() and np.linalg.eigvalsh(gram)[0] > 0.25
+
+        def store(rows: slice) -> None:
+            block[rows] = block[rows] @ scale
+            self._basis[self.size : self.size + PANEL, rows] = block[rows].T
+
+        threads.each(store, self._parts)
+        return np.asarray(coordinates)
+
+    def ritz(self, count: int) -> tuple[Array, Array, Array]:
+        """The leading eigenvalues, their vectors in the basis, and residuals in the next block."""
+        values, vectors = np.linalg.eigh(self._projected[: self.size, : self.size])
+        values, vectors = values[::-1][:count], vectors[:, ::-1][:, :count]
+        return (
+            values,
+            vectors,
+            self._projected[self.size : self.size + PANEL, : self.size] @ vectors,
+        )
+
+    def combine(self, coordinates: Array) -> Array:
+        """The vectors with these coordinates in the basis."""
+        basis, single = self._basis[: len(coordinates)], coordinates.astype(np.float32)
+        out = np.empty((basis.shape[1], single.shape[1]), np.float32)
+        threads.each(lambda rows: np.matmul(basis[:, rows].T, single, out=out[rows]), self._parts)
+        return out

@@ -1,0 +1,88 @@
+"""The command line. A command is a module with `add_arguments` and `run`, imported when used."""
+
+import argparse
+import io
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from embedkit.cli import terminal
+from embedkit.errors import EmbedkitError, UsageError, did_you_mean
+
+COMMANDS = {
+    "build": "Turn a corpus, or a counts file, into word vectors.",
+    "count": "Count a corpus once, for many builds to share.",
+    "info": "Show what a file holds, and the command that rebuilds it.",
+    "similar": "List a word's neighbours, or answer an analogy.",
+    "evaluate": "Score vectors on similarity and analogy sets.",
+    "export": "Write vectors in another tool's format.",
+    "methods": "List the contexts, weightings and reductions, with their keys.",
+    "demo": "Try it all on text that is already on this machine.",
+}
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message[0].upper()}{message[1:]}. See `{self.prog} --help`.")
+
+
+def _overview() -> str:
+    commands = "".join(f"  {name:<10}{summary}\n" for name, summary in COMMANDS.items())
+    return (
+        "usage: embedkit COMMAND [options]\n\nWord vectors by counting.\n\n"
+        f"commands:\n{commands}\n`embedkit COMMAND --help` lists a command's options."
+    )
+
+
+def _dispatch(name: str = "", *arguments: str) -> int:
+    if name in ("", "-h", "--help"):
+        print(_overview(), file=sys.stdout if name else sys.stderr)
+        return 0 if name else 2
+    if name == "--version":
+        from importlib.metadata import version
+
+        print("embedkit", version("embedkit"))
+        return 0
+    if name not in COMMANDS:
+        hint = did_you_mean(name, COMMANDS) or " See `embedkit --help`."
+        raise UsageError(f"There is no command {name!r}.{hint}")
+    command = import_module(f"embedkit.cli.{name}")
+    parser = Parser(prog=f"embedkit {name}", description=COMMANDS[name], allow_abbrev=False)
+    command.add_arguments(parser)
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    parse = parser.parse_args if "--" in arguments else parser.parse_intermixed_args
+    with terminal.reporting():
+        command.run(parse(arguments))
+    sys.stdout.flush()
+    return 0
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run a command, and turn whatever a user can cause into a message and an exit status."""
+    try:
+        return _dispatch(*arguments)
+    except KeyboardInterrupt:
+        return terminal.fail("Interrupted.", 130)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or exiting would complain.
+        return 0
+    except EmbedkitError as error:
+        return terminal.fail(str(error), 2 if isinstance(error, UsageError) else 1)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        return terminal.fail(f"{place}{error.strerror or error}.", 1)
+    except MemoryError:
+        return terminal.fail("Out of memory. Try a lower --max-vocab or --dim, or --sketch.", 1)
+
+
+def main() -> int:
+    # BLAS threads would spin while we import, and `threads.using` never lets them work.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Unwind on `kill`, so that a half-written file is removed.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    return run(sys.argv[1:])

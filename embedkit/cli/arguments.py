@@ -1,0 +1,55 @@
+"""The options that several commands share. Their values are checked by the library."""
+
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from pathlib import Path
+from typing import Any
+
+from embedkit.outputs import check_output
+
+
+def add_output(parser: ArgumentParser, example: str) -> None:
+    text = "the file to write; an old one is replaced only once the new one is complete"
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar=example, help=text)
+
+
+def add_threads_and_seed(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--threads", type=int, metavar="N", help="default: the cores that this process may use")
+    add("--seed", type=int, default=0, metavar="N", help="default: 0")
+
+
+def add_metric(parser: ArgumentParser) -> None:
+    text = "cosine, pearson, gamma or kendall (default: the one that the file records)"
+    parser.add_argument("--metric", metavar="NAME", help=text)
+
+
+def add_corpus(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("inputs", nargs="+", metavar="INPUT", help="a file (gz, bz2, xz or zst too), a folder or -")
+    add("--preset", metavar="NAME", help="a whole recipe: best (default), classic or sketch")
+    add = parser.add_argument_group("reading").add_argument
+    add("--format", metavar="NAME", help="text (default)")
+    add("--encoding", metavar="NAME", help="default: utf-8")
+    add("--tokenizer", metavar="NAME", help="words (default) for raw text, or whitespace")
+    add("--keep-case", action="store_true", default=None, help="do not lower-case the text")
+    add = parser.add_argument_group("counting").add_argument
+    add("--min-count", type=int, metavar="N", help="leave out rarer words (default: 5)")
+    add("--max-vocab", type=int, metavar="N", help="keep only the N commonest words")
+    add("--vocab", metavar="FILE", help="keep just the words of this list, or of this .h5 file")
+    add("--context", action="append", metavar="SPEC", help="repeats; see `embedkit methods`")
+    add("--sketch", type=int, metavar="M", help="hash the contexts into M buckets")
+    add_threads_and_seed(parser)
+
+
+def add_vectors(parser: ArgumentParser, action: str = "store") -> None:
+    add = parser.add_argument_group("vectors").add_argument
+    add("--weight", action=action, metavar="SPEC", help="such as ppmi:smoothing=0.75")
+    add("--reduce", action=action, metavar="SPEC", help="such as svd:power=0.5, or none")
+    add("--dim", action=action, type=int, metavar="N", help="dimensions (default: 300)")
+    add("--subwords", action=BooleanOptionalAction, help="n-gram vectors for rare and unseen words")
+
+
+def checked_options(arguments: Namespace) -> dict[str, Any]:
+    """Try the output, and give the library's keyword arguments."""
+    check_output(arguments.output, [*arguments.inputs, arguments.vocab or ""])
+    return {k: v for k, v in vars(arguments).items() if k not in ("inputs", "output", "json")}

@@ -1,0 +1,51 @@
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import embedkit
+from embedkit.cli.terminal import plain, print_json, print_table
+from embedkit.progress import log
+
+if TYPE_CHECKING:
+    from embedkit import Counts, Embeddings
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help="a vectors or counts file")
+
+
+def _facts(value: "Counts | Embeddings", path: Path) -> dict[str, Any]:
+    from embedkit.store import hdf5, kind_of
+
+    facts = {"kind": kind_of(value), "version": hdf5.VERSION, "words": len(value.words)}
+    facts["tokens"] = int(value.vocabulary.frequencies.sum())
+    if isinstance(value, embedkit.Embeddings):
+        ngrams = len(value.ngrams.keys) if value.ngrams else 0
+        facts |= {"dim": value.dim, "metric": value.metric, "ngrams": ngrams}
+    else:
+        facts["contexts"] = sum(len(view.labels) for view in value.views)
+        facts["cells"] = sum(view.cells.nnz for view in value.views)
+    facts["bytes"] = path.stat().st_size
+    return facts | {"recipe": asdict(value.recipe), "command": value.recipe.command(str(path))}
+
+
+def save_and_report(value: "Counts | Embeddings", given: Namespace) -> None:
+    value.save(given.output)
+    facts = _facts(value, given.output)
+    size = f"{facts['dim']:,} dimensions" if "dim" in facts else f"{facts['cells']:,} cells"
+    log.info(f"Wrote {given.output}: {facts['words']:,} words, {size}.")
+    if given.json:
+        print_json(facts)
+
+
+def run(given: Namespace) -> None:
+    facts = _facts(embedkit.load(given.file), given.file)
+    if given.json:
+        return print_json(facts)
+    command, recipe = facts.pop("command"), facts.pop("recipe")
+    rows = [(name, f"{v:,}" if isinstance(v, int) else v) for name, v in facts.items()]
+    rows += [("context", spec) for spec in recipe["context"]]
+    rows += [(name, recipe[name]) for name in ("sketch", "weight", "reduce") if recipe[name]]
+    print_table(rows)
+    print(f"\nTo rebuild it:\n{plain(command)}")

@@ -1,0 +1,20 @@
+"""Token ids to counts."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from embedkit.corpus import Corpus
+from embedkit.counting.columns import Columns
+from embedkit.counting.contexts import Context
+from embedkit.counts import View
+from embedkit.recipe import Recipe
+
+__all__ = ["Context", "count_views"]
+
+
+def count_views(corpus: Corpus, recipe: Recipe) -> Iterator[View]:
+    """Count the recipe's contexts one after another. They share a sketch's buckets evenly."""
+    for number, spec in enumerate(recipe.context):
+        share = len(range(number, recipe.sketch, len(recipe.context))) if recipe.sketch else None
+        place = partial(Columns.of, sketch=share, seed=recipe.hash_seed)
+        yield Context.parse(spec).count(corpus, place)

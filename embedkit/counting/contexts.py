@@ -1,0 +1,110 @@
+"""The kinds of context. Each knows how to count its view of a corpus."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from embedkit.arrays import Array
+from embedkit.corpus import Corpus
+from embedkit.counting.columns import Columns
+from embedkit.counting.walk import DECAYS, Walk, count_neighbours
+from embedkit.counts import View
+from embedkit.errors import UsageError
+from embedkit.spec import Method, key
+
+Place = Callable[[list[str]], Columns]
+# A stretched window stops after this many times `size` tokens, however common they are.
+MAX_STRETCH = 4
+MIN_SUBSAMPLE = 1e-7
+
+
+@dataclass(frozen=True, kw_only=True)
+class Context(Method, ABC, family="context"):
+    mix: float = key(1.0, "Scale of this view beside the others.", 0, 1000)
+    min_total: float = key(0.0, "Columns counted less often are left out of the vectors.", 0, 1e9)
+
+    @abstractmethod
+    def count(self, corpus: Corpus, place: Place) -> View:
+        """Count this view. `place` gives the contexts, by their labels, their columns."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Window(Context, name="window"):
+    """Words up to `size` away on the same line."""
+
+    size: int = key(5, "How far the window reaches on each side.", 1, 1000)
+    decay: str = key("flat", "Weight at distance d: 1, (size-d+1)/size or 1/d.", *DECAYS)
+    side: str = key("both", "Where to look.", "both", "left", "right")
+    gaps: bool = key(False, "Words outside the vocabulary keep their places.")
+    subsample: float = key(
+        0.0, "Words commoner than this share count less, and stretch the window.", 0, 1
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if 0 < self.subsample < MIN_SUBSAMPLE:
+            raise UsageError(f"subsample must be 0 or at least {MIN_SUBSAMPLE}. Try 1e-4.")
+
+    def suffix(self, offset: int) -> str:
+        """What follows the neighbour in the label of a context at this offset."""
+        return ""
+
+    @property
+    def reach(self) -> int:
+        return self.size * MAX_STRETCH if self.subsample else self.size
+
+    @property
+    def unit(self) -> int:
+        """A fixed point that holds each weight exactly, or else to one part in a million."""
+        exact = {"flat": 1, "linear": self.size, "harmonic": math.lcm(*range(1, self.size + 1))}
+        if self.subsample:  # keep(w) * keep(c) is at least `subsample`.
+            return math.ceil(self.size * 2**20 / self.subsample)
+        return min(exact[self.decay], self.size * 2**20)
+
+    def keep(self, frequencies: Array) -> Array:
+        """word2vec's chance of keeping each word, used as a weight so that nothing is random."""
+        if not self.subsample:
+            return np.ones(len(frequencies))
+        keep = np.sqrt(self.subsample * frequencies.sum() / np.maximum(frequencies, 1))
+        # On this grid sums are exact, so a distance is the same from either end.
+        return np.asarray(np.round(np.minimum(1, keep) * 2**40) / 2**40)
+
+    def count(self, corpus: Corpus, place: Place) -> View:
+        words = corpus.vocabulary.words
+        starts: dict[str, int] = {}
+        offsets = np.full((2, self.reach), -1)
+        first = 1 if self.side == "right" else -self.reach
+        last = -1 if self.side == "left" else self.reach
+        for offset in filter(None, range(first, last + 1)):
+            start = starts.setdefault(self.suffix(offset), len(starts) * len(words))
+            offsets[int(offset > 0), abs(offset) - 1] = start
+        columns = place([word + suffix for suffix in starts for word in words])
+        keep, decay = self.keep(corpus.vocabulary.frequencies), DECAYS.index(self.decay)
+        walk = Walk(self.size, decay, float(self.unit), keep, offsets, columns.of_context)
+        cells = count_neighbours(corpus, walk, len(columns.labels), self.gaps)
+        return View(columns.labels, cells, self.unit)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Direction(Window, name="direction"):
+    """A window with left and right neighbours in separate columns: `dog@left`."""
+
+    def suffix(self, offset: int) -> str:
+        return "@left" if offset < 0 else "@right"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Position(Window, name="position"):
+    """A neighbour together with its offset: `dog@-1`."""
+
+    size: int = key(2, "How far the window reaches on each side.", 1, 20)
+
+    def suffix(self, offset: int) -> str:
+        return f"@{offset:+d}"
+
+    @property
+    def reach(self) -> int:
+        return self.size  # Offsets count tokens, so subsampling weights them but cannot stretch.

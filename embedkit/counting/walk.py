@@ -1,0 +1,223 @@
+"""Count neighbours row by row.
+
+Token positions are sorted by word. Each word's positions are then walked, and its neighbours added
+into one dense row. That gives CSR rows with no hashing and no sort of pairs, and threads own
+disjoint rows.
+"""
+
+import threading
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.extending import intrinsic
+from scipy import sparse
+
+from embedkit import progress, threads
+from embedkit.arrays import Array, Sparse
+from embedkit.blocks import BLOCK_CELLS, RowBlocks, csr, cut
+from embedkit.corpus import GAP, LINE_END, Corpus
+from embedkit.errors import InputError
+from embedkit.kernel import kernel
+
+BLOCK_TOKENS = 1 << 25
+REPLAY_TOKENS = 1 << 18
+DECAYS = ("flat", "linear", "harmonic")
+FLAT, LINEAR, HARMONIC = range(3)
+PREFETCH_AHEAD = 8
+
+
+class Walk(NamedTuple):
+    """How to walk away from a word, and what each neighbour adds where."""
+
+    size: int
+    decay: int
+    unit: float
+    keep: Array
+    """Each word's share of a step and of a count: 1 unless it is subsampled."""
+    offsets: Array
+    """[left or right, steps taken - 1]: where that place's contexts start, or -1 to skip a side."""
+    columns: Array
+    """The column of each context."""
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _prefetch(typing: Any, array: Any, index: Any) -> Any:
+    """Ask the processor to start loading `array[index]`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.gep(data, [arguments[1]])
+        read, keep, as_data = (ir.IntType(32)(flag) for flag in (0, 3, 1))
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[read.type] * 3])
+        prefetch = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
+        builder.call(prefetch, [address, read, keep, as_data])
+
+    return types.void(array, types.intp), generate
+
+
+@kernel
+def _sort_positions(ids: Array, margin: int, starts: Array, positions: Array) -> None:
+    # A counting sort. Afterwards word w stands at positions[starts[w]:starts[w + 1]].
+    for at in range(margin, len(ids) - margin):
+        if ids[at] >= 0:
+            starts[ids[at] + 2] += 1
+    for word in range(2, len(starts)):
+        starts[word] += starts[word - 1]
+    for at in range(margin, len(ids) - margin):
+        if ids[at] >= 0:
+            positions[starts[ids[at] + 1]] = at
+            starts[ids[at] + 1] += 1
+
+
+@kernel
+def _add_neighbours(
+    word: int, positions: Array, ids: Array, walk: Walk, row: Array, touched: Array
+) -> int:
+    # Adds the neighbours of each position into `row`, and lists the columns that were zero.
+    # The distance grows by `keep` of each word passed, so common words stretch the window.
+    # Indices are unsigned because Numba then leaves out its test for negative ones.
+    size, decay, unit, keep, offsets, columns = walk
+    found, reach = np.uint64(0), offsets.shape[1]
+    own, end, per_step = keep[word], size + 0.5, unit / size
+    for index in range(len(positions)):
+        ahead = positions[min(index + PREFETCH_AHEAD, len(positions) - 1)]
+        _prefetch(ids, ahead - 8)
+        _prefetch(ids, ahead + 8)
+        for side in range(2):
+            if offsets[side, 0] < 0:
+                continue
+            at, distance = np.int64(positions[index]), 1.0
+            for step in range(reach):
+                at += 2 * side - 1
+                neighbour = ids[np.uint64(at)]
+                if neighbour >= 0:
+                    share = keep[np.uint32(neighbour)]
+                    if decay == LINEAR:
+                        weight = per_step * (size + 1 - distance)
+                    else:
+                        weight = unit if decay == FLAT else unit / distance
+                    column = columns[np.uint64(offsets[side, step] + neighbour)]
+                    touched[found] = column
+                    found += np.uint64(row[column] == 0)
+                    row[column] += max(1, np.int64(own * share * weight + 0.5))
+                    distance += share
+                elif neighbour == GAP:
+                    distance += 1
+                else:
+                    break
+                if distance >= end:
+                    break
+    return int(found)
+
+
+@kernel
+def _drain(row: Array, touched: Array, bits: Array, indices: Array, data: Array) -> None:
+    # Moves the touched cells out in column order, and leaves `row` and `bits` zero. A two-level
+    # bitmap sorts them: bits[0] has a bit for each column, bits[1] for each word of bits[0].
+    for column in touched:
+        bits[0, column >> 6] |= 1 << (column & 63)
+        bits[1, column >> 12] |= 1 << (column >> 6 & 63)
+    written = 0
+    for top in range((len(row) >> 12) + 1):
+        groups, bits[1, top] = bits[1, top], 0
+        while groups:
+            group = top << 6 | trailing_zeros(groups)
+            groups &= groups - 1
+            members, bits[0, group] = bits[0, group], 0
+            while members:
+                cell = np.uint64(group << 6 | trailing_zeros(members))
+                members &= members - 1
+                indices[written], data[written], row[cell] = cell, row[cell], 0
+                written += 1
+
+
+@kernel
+def _count_rows(
+    first: int,
+    starts: Array,
+    positions: Array,
+    ids: Array,
+    walk: Walk,
+    scratch: tuple[Array, Array, Array],
+    out: tuple[Array, Array, Array],
+) -> int:
+    # Counts rows from `first` on while another is sure to fit, and returns how many it did.
+    row, touched, bits = scratch
+    data, indices, indptr = out
+    done = 0
+    while done < len(starts) - 1 and indptr[done] + len(row) <= len(data):
+        own = positions[starts[done] : starts[done + 1]]
+        found = _add_neighbours(first + done, own, ids, walk, row, touched)
+        _drain(row, touched[:found], bits, indices[indptr[done] :], data[indptr[done] :])
+        indptr[done + 1] = indptr[done] + found
+        done += 1
+    return done
+
+
+class _Counter(threading.local):
+    """One thread's buffers."""
+
+    def __init__(self, walk: Walk, width: int) -> None:
+        self.walk, self.width = walk, width
+        bits = np.zeros((2, width // 64 + 1), np.int64)
+        self.scratch = np.zeros(width, np.int64), np.empty(width + 1, np.uint32), bits
+        self.data = np.empty(4 * BLOCK_CELLS + width, np.int64)
+        self.indices = np.empty(len(self.data), np.int32)
+
+    def count(self, rows: slice, starts: Array, positions: Array, ids: Array) -> Sparse:
+        parts, first = [], rows.start
+        while first < rows.stop:
+            indptr = np.zeros(rows.stop - first + 1, np.int64)
+            left, out = starts[first : rows.stop + 1], (self.data, self.indices, indptr)
+            done = _count_rows(first, left, positions, ids, self.walk, self.scratch, out)
+            data, indices = self.data[: indptr[done]].copy(), self.indices[: indptr[done]].copy()
+            parts.append(csr(data, indices, indptr[: done + 1], self.width))
+            first += done
+        return parts[0] if len(parts) == 1 else sparse.vstack(parts, format="csr")
+
+
+def _padded(pieces: Iterable[Array], margin: int, size: int) -> Iterator[Array]:
+    """Blocks in which each token is once in a body, with `margin` tokens of context around it."""
+    block = np.empty(size + REPLAY_TOKENS + 3 * margin, np.int32)
+    block[:margin] = LINE_END
+    filled = margin
+    for piece in pieces:
+        if filled >= size + 2 * margin:
+            yield block[:filled]
+            block[: 2 * margin] = block[filled - 2 * margin : filled]
+            filled = 2 * margin
+        block[filled : filled + len(piece)] = piece
+        filled += len(piece)
+    block[filled : filled + margin] = LINE_END
+    yield block[: filled + margin]
+
+
+def count_neighbours(corpus: Corpus, walk: Walk, width: int, gaps: bool) -> RowBlocks:
+    """Walk from every token of the corpus. Without `gaps`, unknown words are first taken out."""
+    frequencies, reach = corpus.vocabulary.frequencies, walk.offsets.shape[1]
+    # A row's cells grow more slowly than its tokens; this guess only has to even out the blocks.
+    guess = np.minimum(2 * min(walk.size, 50) * frequencies**0.85, width + frequencies / 4) + 1
+    runs = cut(np.append(0, np.cumsum(guess)), BLOCK_CELLS)
+    totals: list[Sparse] = [None] * len(runs)
+    counter = _Counter(walk, width)
+
+    def add(run: int) -> int:
+        rows = runs[run]
+        block = counter.count(rows, starts, positions, ids)
+        totals[run] = block if totals[run] is None else totals[run] + block
+        if totals[run].data.min(initial=0) < 0:
+            raise InputError("A count has outgrown 64 bits. Count the corpus in parts.")
+        return int(starts[rows.stop] - starts[rows.start])
+
+    pieces = (ids if gaps else ids[ids != GAP] for ids in corpus.replay(REPLAY_TOKENS))
+    with progress.task("Counting", int(frequencies.sum()), "tokens") as advance:
+        for ids in _padded(pieces, reach, min(BLOCK_TOKENS, corpus.tokens.length)):
+            starts, positions = np.zeros(len(frequencies) + 2, np.int32), np.empty_like(ids)
+            _sort_positions(ids, reach, starts, positions)
+            for tokens in threads.stream(add, range(len(runs))):
+                advance(tokens)
+    return RowBlocks(totals)

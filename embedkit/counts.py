@@ -1,0 +1,85 @@
+"""Co-occurrence counts: words by contexts."""
+
+import os
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from scipy import sparse
+
+from embedkit.arrays import Sparse
+from embedkit.blocks import RowBlocks, csr
+from embedkit.errors import UnknownWordError, did_you_mean
+from embedkit.recipe import Recipe
+from embedkit.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """The columns of one kind of context. Cells are integers, so sums never depend on order."""
+
+    labels: list[str] = field(repr=False)
+    cells: RowBlocks = field(repr=False)
+    unit: int
+    """The integer that stands for a count of 1."""
+
+    def real(self, block: Sparse) -> Sparse:
+        """One of the blocks in real units."""
+        return csr(block.data / self.unit, block.indices, block.indptr, block.shape[1])
+
+
+def column_labels(views: list[list[str]]) -> list[str]:
+    """The views' labels side by side. A view that would repeat a label gets its number in front."""
+    labels: list[str] = []
+    for number, view in enumerate(views, 1):
+        clashes = bool(labels) and not set(labels).isdisjoint(view)
+        labels += [f"{number}:{label}" for label in view] if clashes else view
+    return labels
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Counts:
+    """Exact counts or a sketch, with a view for each of the recipe's contexts."""
+
+    vocabulary: Vocabulary
+    views: tuple[View, ...]
+    recipe: Recipe
+
+    def __repr__(self) -> str:
+        return f"<Counts of {len(self.words):,} words by {len(self.contexts):,} contexts>"
+
+    @property
+    def words(self) -> list[str]:
+        return self.vocabulary.words
+
+    @cached_property
+    def contexts(self) -> list[str]:
+        """The label of each column."""
+        return column_labels([view.labels for view in self.views])
+
+    @cached_property
+    def matrix(self) -> Sparse:
+        """SciPy CSR, float64, [words, contexts], in real units."""
+        views = [RowBlocks([*map(view.real, view.cells.blocks)]).whole() for view in self.views]
+        return views[0] if len(views) == 1 else sparse.hstack(views, format="csr")
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        return {label: column for column, label in enumerate(self.contexts)}
+
+    def __contains__(self, word: object) -> bool:
+        return isinstance(word, str) and self.vocabulary.find(word) is not None
+
+    def __getitem__(self, cell: tuple[str, str]) -> float:
+        """`counts[word, context]`."""
+        word, context = cell
+        row = self.vocabulary.row(word)
+        column = self._columns.get(context, self._columns.get(self.vocabulary.spelling(context)))
+        if column is None:
+            hint = did_you_mean(context, self.contexts)
+            raise UnknownWordError(f"{context!r} is not among the contexts.{hint}")
+        return float(self.matrix[row, column])
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        from embedkit import store
+
+        store.save(self, path)

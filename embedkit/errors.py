@@ -1,0 +1,29 @@
+"""The errors that a user can cause. Each message says where, what was found, and what to do."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class EmbedkitError(Exception):
+    """The base of every error that embedkit raises on purpose."""
+
+
+class UsageError(EmbedkitError, ValueError):
+    """An option is unknown, out of range, or at odds with another."""
+
+
+class InputError(EmbedkitError, ValueError):
+    """A file or a corpus cannot be used as it is."""
+
+
+class UnknownWordError(EmbedkitError, KeyError):
+    """A word is not in the vocabulary."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])  # KeyError would put the whole message in quotes.
+
+
+def did_you_mean(found: str, known: Iterable[str]) -> str:
+    """A sentence that offers near spellings, with a space before it, or nothing."""
+    near = difflib.get_close_matches(found, known, n=3, cutoff=0.7)
+    return f" Did you mean {' or '.join(map(repr, near))}?" if near else ""

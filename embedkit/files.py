@@ -1,0 +1,83 @@
+"""Read a user's file as text: any compression, one encoding, any line ends."""
+
+import codecs
+import io
+import lzma
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import nullcontext
+from pathlib import Path
+from typing import BinaryIO
+
+from embedkit.errors import InputError, UsageError
+from embedkit.progress import Advance
+
+STDIN = Path("-")
+CHUNK_BYTES = 1 << 20
+
+
+def _decompressed(path: Path, advance: Advance) -> Iterator[bytes]:
+    from xopen import xopen
+
+    stored: BinaryIO
+    with nullcontext(sys.stdin.buffer) if path == STDIN else path.open("rb") as stored:
+        seekable, done = stored.seekable(), 0
+        try:
+            stream = xopen(stored, "rb", threads=0)
+            while data := stream.read(CHUNK_BYTES):
+                position = stored.tell() if seekable else done + len(data)
+                advance(position - done)
+                done = position
+                yield data
+        except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+            raise InputError(f"{path} cannot be read to its end: {error}") from error
+    yield b""
+
+
+def chunks(path: Path, encoding: str, advance: Advance = lambda size: None) -> Iterator[str]:
+    """The file's text in pieces of bounded size, with `\\n` for every line end."""
+    codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(codec)(), translate=True)
+    line = 1
+    for data in _decompressed(path, advance):
+        try:
+            text = decoder.decode(data, final=not data)
+        except UnicodeError as error:
+            if isinstance(error, UnicodeDecodeError):
+                line += error.object.count(b"\n", 0, error.start)
+            raise InputError(_not_text(path, line, encoding)) from error
+        if "\0" in text and text.count("\0") > max(3, len(text) / 10):
+            raise InputError(_not_text(path, line, encoding))
+        line += text.count("\n")
+        yield text
+
+
+def _not_text(path: Path, line: int, encoding: str) -> str:
+    return (
+        f"{path}, line {line}: this is not {encoding} text. Save it as UTF-8, or name its "
+        "encoding with --encoding, such as cp1252 or utf-16."
+    )
+
+
+def lines(path: Path, encoding: str, advance: Advance = lambda size: None) -> Iterator[str]:
+    """The file's lines, without their ends."""
+    unfinished: list[str] = []
+    for chunk in chunks(path, encoding, advance):
+        *complete, rest = chunk.split("\n")
+        if complete:
+            complete[0] = "".join([*unfinished, complete[0]])
+            unfinished = []
+        unfinished.append(rest)
+        yield from complete
+    if last := "".join(unfinished):
+        yield last
+
+
+def check_encoding(name: str) -> str:
+    """The encoding's standard name."""
+    try:
+        "".encode(name)
+    except (LookupError, UnicodeError):
+        raise UsageError(f"There is no encoding {name!r}. Try utf-8, cp1252 or utf-16.") from None
+    return codecs.lookup(name).name

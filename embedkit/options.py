@@ -1,0 +1,158 @@
+"""From the options that a user gave to a complete, checked recipe."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from numbers import Integral
+from typing import Any, TypedDict
+
+from embedkit.counting import Context
+from embedkit.errors import UsageError, did_you_mean
+from embedkit.files import check_encoding
+from embedkit.progress import log
+from embedkit.recipe import Recipe
+from embedkit.reduction import Reduction, Unreduced
+from embedkit.text.tokenizers import TOKENIZERS
+from embedkit.weighting import Weighting
+
+
+class Options(TypedDict, total=False):
+    """The keyword arguments of `build` and `count`. None is the same as leaving one out."""
+
+    preset: str | None
+    format: str | None
+    encoding: str | None
+    tokenizer: str | None
+    keep_case: bool | None
+    min_count: int | None
+    max_vocab: int | None
+    vocab: str | os.PathLike[str] | None
+    context: str | Context | Sequence[str | Context] | None
+    sketch: int | None
+    weight: str | Weighting | None
+    reduce: str | Reduction | None
+    dim: int | None
+    subwords: bool | None
+    seed: int | None
+
+
+PRESETS: dict[str, Options] = {
+    "best": {
+        "context": [
+            "window:size=7,decay=linear,subsample=1e-4",
+            "position:size=2,mix=0.7,min_total=30",
+        ],
+        "weight": "root",
+        "reduce": "svd:power=0.35",
+        "subwords": True,
+    },
+    "classic": {
+        "context": "window:size=5,decay=linear",
+        "weight": "ppmi:smoothing=0.75",
+        "reduce": "svd:power=0.5",
+        "subwords": False,
+    },
+    "sketch": {"context": "window:size=5", "weight": "ppmi", "reduce": "none", "subwords": False},
+}
+DEFAULT_DIM = 300
+MAX_DIM = 10_000
+RANGES = {
+    "min_count": (0, 2**62),
+    "max_vocab": (1, 2**31),
+    "sketch": (1, 2**22),
+    "dim": (1, MAX_DIM),
+    "seed": (0, 2**32 - 1),
+}
+CHOICES = {"preset": list(PRESETS), "tokenizer": list(TOKENIZERS), "format": ["text"]}
+VECTOR_OPTIONS = ("weight", "reduce", "dim", "subwords")
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _stored(name: str, value: Any) -> Any:
+    """One option, checked, in the form that a recipe stores."""
+    if name not in Options.__annotations__:
+        raise UsageError(
+            f"There is no option {name!r}.{did_you_mean(name, Options.__annotations__)}"
+        )
+    if name in RANGES:
+        low, high = RANGES[name]
+        if not isinstance(value, Integral) or not low <= int(value) <= high:
+            raise UsageError(f"{flag(name)} must be from {low} to {high:,}, not {value!r}.")
+        return int(value)
+    if name in CHOICES and value not in CHOICES[name]:
+        raise UsageError(f"There is no {name} {value!r}. Choose from {', '.join(CHOICES[name])}.")
+    match name:
+        case "context":
+            specs = value if isinstance(value, list | tuple) and value else [value]
+            return tuple(str(Context.parse(spec)) for spec in specs)
+        case "weight":
+            return str(Weighting.parse(value))
+        case "reduce":
+            return str(Reduction.parse(value))
+        case "encoding":
+            return check_encoding(value)
+        case "vocab":
+            return os.fspath(value)
+        case "keep_case" | "subwords":
+            return bool(value)
+    return value
+
+
+def _checked(options: Options) -> dict[str, Any]:
+    return {name: _stored(name, value) for name, value in options.items() if value is not None}
+
+
+def for_counting(options: Options, inputs: Sequence[str]) -> Recipe:
+    """The recipe for counting a corpus."""
+    given = _checked(options)
+    preset = given.get("preset", Recipe.preset)
+    chosen = {
+        **_checked(PRESETS[preset]),
+        "sketch": given.get("dim", DEFAULT_DIM) if preset == "sketch" else None,
+        "min_count": 0 if "vocab" in given else Recipe.min_count,
+        **given,
+        **dict.fromkeys(VECTOR_OPTIONS),
+    }
+    recipe = Recipe(**chosen, inputs=tuple(inputs), hash_seed=given.get("seed", Recipe.seed))
+    if recipe.sketch and recipe.sketch < len(recipe.context):
+        raise UsageError(f"--sketch must give each of the {len(recipe.context)} contexts a bucket.")
+    return recipe
+
+
+def check_against_counts(options: Options, counted: Recipe) -> None:
+    """Refuse the options that would need the text to be counted again."""
+    given = _checked(options)
+    for name, value in given.items():
+        if name not in (*VECTOR_OPTIONS, "preset", "seed") and value != getattr(counted, name):
+            raise UsageError(
+                f"The counts were made with {name} = {getattr(counted, name)}, so {flag(name)} "
+                "cannot change it. Leave the option out, or count the text again."
+            )
+    preset = given.get("preset", counted.preset)
+    if preset == "sketch" and not counted.sketch:
+        raise UsageError("These counts are exact, not a sketch. Count with --preset sketch.")
+    if preset != counted.preset and _checked(PRESETS[preset])["context"] != counted.context:
+        log.info(f"The contexts are those of the counts, not those of --preset {preset}.")
+
+
+def for_building(options: Options, counted: Recipe) -> Recipe:
+    """The recipe for making vectors from counts. The preset gives way where it cannot apply."""
+    given = _checked(options)
+    chosen = {**_checked(PRESETS[given.get("preset", counted.preset)]), "dim": DEFAULT_DIM, **given}
+    if isinstance(Reduction.parse(chosen["reduce"]), Unreduced):
+        if given.get("dim", counted.sketch) != counted.sketch:
+            raise UsageError(
+                "--dim has no effect without a reduction. Add --reduce, or drop --dim."
+            )
+        if given.get("subwords"):
+            raise UsageError(
+                "Subwords need reduced vectors. Add a reduction, such as --reduce svd."
+            )
+        if counted.sketch and counted.sketch > MAX_DIM:
+            raise UsageError(f"A sketch of more than {MAX_DIM:,} buckets needs a --reduce method.")
+        chosen.update(dim=None, subwords=False)
+    names = (*VECTOR_OPTIONS, "preset", "seed")
+    return replace(counted, **{name: chosen[name] for name in names if name in chosen})

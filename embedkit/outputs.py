@@ -1,0 +1,49 @@
+"""Write a file so that it appears whole or not at all."""
+
+import os
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from embedkit.errors import InputError, UsageError
+
+
+def _partial(path: Path) -> Path:
+    """A new, empty, hidden file beside the target."""
+    if path.exists() and not path.is_file():
+        raise InputError(f"Cannot write {path}: it is a folder or a device. Name a file.")
+    partial = path.resolve().with_name(f".{path.name[:50]}.{os.urandom(4).hex()}.part")
+    try:
+        partial.touch(exist_ok=False)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. Check its folder.") from error
+    return partial
+
+
+def check_output(path: Path, inputs: Iterable[str | Path]) -> None:
+    """Fail now, and not after the long work, if the result could not be kept."""
+    if path.exists() and any(os.path.exists(one) and path.samefile(one) for one in inputs):
+        raise UsageError(f"The output {path} is also an input. Choose another name.")
+    _partial(path).unlink()
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """Give a path to write to, which takes the target's place if all goes well."""
+    target = Path(path)
+    partial = _partial(target)
+    try:
+        if target.exists():
+            partial.chmod(0o600)  # The old file may be private.
+        yield partial
+        with partial.open("r+b") as written:
+            os.fsync(written.fileno())
+        if target.exists():
+            shutil.copymode(target, partial)
+        partial.replace(target.resolve())
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno else error
+        raise InputError(f"Cannot write {target}: {cause}.") from error
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,154 @@
+"""Which stage follows which: text, counts, a weighted matrix, vectors."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Unpack
+
+import numpy as np
+
+from embedkit import store
+from embedkit.arrays import Sparse
+from embedkit.assembly import assemble
+from embedkit.counting import Context, count_views
+from embedkit.counts import Counts, View
+from embedkit.embeddings import Embeddings
+from embedkit.errors import InputError, UsageError
+from embedkit.options import Options, check_against_counts, for_building, for_counting
+from embedkit.progress import log
+from embedkit.recipe import Recipe
+from embedkit.reduction import Reduction
+from embedkit.store.hdf5 import is_hdf5
+from embedkit.subwords import with_subwords
+from embedkit.table import Table
+from embedkit.text import reading, sources
+from embedkit.text.wordlist import read_words
+from embedkit.threads import each, using
+from embedkit.vocabulary import Vocabulary
+from embedkit.weighting import Raw, Weighting
+
+
+class Input:
+    """A corpus or counts, with the options checked against it before anything is read."""
+
+    def __init__(self, source: sources.Source | Counts, options: Options) -> None:
+        self._paths: list[Path] = []
+        self._token_lists: Iterable[object] = ()
+        self.counts = source if isinstance(source, Counts) else None
+        if not isinstance(source, Counts):
+            self._paths, self._token_lists = sources.sort_out(source)
+            self.counts = _stored_counts(self._paths)
+        if self.counts:
+            check_against_counts(options, self.counts.recipe)
+            self.recipe = self.counts.recipe
+        else:
+            self.recipe = for_counting(options, [str(path) for path in self._paths])
+
+    @contextmanager
+    def views(self) -> Iterator[tuple[Vocabulary, Iterable[View]]]:
+        """A corpus's views are counted only as they are taken, so they need not all be held."""
+        if self.counts:
+            yield self.counts.vocabulary, self.counts.views
+            return
+        recipe = self.recipe
+        with reading.read(self._paths, self._token_lists, recipe, _listed(recipe)) as corpus:
+            yield corpus.vocabulary, count_views(corpus, recipe)
+
+    def counted(self) -> Counts:
+        with self.views() as (vocabulary, views):
+            return Counts(vocabulary, tuple(views), self.recipe)
+
+
+def _stored_counts(paths: list[Path]) -> Counts | None:
+    stored = next(filter(is_hdf5, paths), None)
+    if stored is None:
+        return None
+    if len(paths) > 1:
+        raise UsageError(f"{stored} is not text. A counts file must be the only input.")
+    if not isinstance(counts := store.load(stored), Counts):
+        raise InputError(f"{stored} holds vectors. Give text, or a file from `embedkit count`.")
+    return replace(counts, recipe=replace(counts.recipe, inputs=(str(stored),)))
+
+
+def _listed(recipe: Recipe) -> set[str] | None:
+    if recipe.vocab is None:
+        return None
+    path = Path(recipe.vocab)
+    words = store.load(path).words if is_hdf5(path) else read_words(path, recipe.encoding)
+    return set(map(recipe.spelling, words))
+
+
+def weigh(views: Iterable[View], recipe: Recipe) -> Table:
+    contexts = [Context.parse(spec) for spec in recipe.context]
+    weighting = Weighting.parse(recipe.weight or Raw())
+    return assemble(views, contexts, weighting, sketch=bool(recipe.sketch))
+
+
+def _unreduced(vocabulary: Vocabulary, table: Table, recipe: Recipe) -> Embeddings:
+    if not recipe.sketch:
+        return Embeddings(vocabulary, table.matrix.whole(), recipe, contexts=table.labels)
+    raw = recipe.weight == Raw.name
+    matrix = np.empty(table.matrix.shape, np.float32)
+
+    def fill(part: tuple[slice, Sparse]) -> None:
+        rows = part[1].toarray(out=matrix[part[0]])
+        rows -= 0 if raw else rows.mean(axis=1, keepdims=True)
+
+    each(fill, table.matrix)
+    return Embeddings(vocabulary, matrix, recipe, metric="kendall" if raw else "pearson")
+
+
+def reduce(vocabulary: Vocabulary, table: Table, recipe: Recipe) -> Embeddings:
+    if recipe.reduce is None or recipe.dim is None:
+        return _unreduced(vocabulary, table, recipe)
+    matrix = Reduction.parse(recipe.reduce).reduce(table, recipe.dim, recipe.seed)
+    if matrix.shape[1] < recipe.dim:
+        log.warning(f"The counts support only {matrix.shape[1]} of the {recipe.dim} dimensions.")
+    return Embeddings(vocabulary, matrix, recipe)
+
+
+def add_subwords(vectors: Embeddings) -> Embeddings:
+    if not vectors.recipe.subwords:
+        return vectors
+    matrix, ngrams = with_subwords(vectors.vocabulary, vectors.matrix)
+    return replace(vectors, matrix=matrix, ngrams=ngrams)
+
+
+def count(
+    source: sources.Source, *, threads: int | None = None, **options: Unpack[Options]
+) -> Counts:
+    """Count the contexts of each word in files, folders, or an iterable of token lists.
+
+    >>> count([["a", "b", "a"]], context="window:size=1", min_count=1)["a", "b"]
+    2.0
+    """
+    given = Input(source, options)
+    if given.counts:
+        raise InputError("The input is already counted. Give it to `embedkit build`.")
+    for name in (
+        "weight",
+        "reduce",
+        "subwords",
+        *(() if options.get("preset") == "sketch" else ("dim",)),
+    ):
+        if options.get(name) is not None:
+            raise UsageError(f"Counts do not depend on --{name}. Give it to `embedkit build`.")
+    with using(threads):
+        return given.counted()
+
+
+def build(
+    source: sources.Source | Counts, *, threads: int | None = None, **options: Unpack[Options]
+) -> Embeddings:
+    """Make word vectors from files, folders, an iterable of token lists, or counts.
+
+    >>> build([["a", "b", "c", "a"]], preset="classic", min_count=1, dim=2).matrix.shape
+    (3, 2)
+    """
+    given = Input(source, options)
+    recipe = for_building(options, given.recipe)
+    with using(threads):
+        with given.views() as (vocabulary, views):
+            vectors = reduce(vocabulary, weigh(views, recipe), recipe)
+        return add_subwords(vectors)

@@ -1,0 +1,54 @@
+"""Everything that decides a result, as it is stored with that result."""
+
+import shlex
+from dataclasses import dataclass
+
+from embedkit.spelling import Spelling
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    """The fields are the options' names, and methods are full SPECs.
+
+    Counts have no `weight`, `reduce`, `dim` or `subwords` yet.
+    """
+
+    inputs: tuple[str, ...] = ()
+    preset: str = "best"
+    format: str = "text"
+    encoding: str = "utf-8"
+    tokenizer: str = "words"
+    keep_case: bool = False
+    min_count: int = 5
+    max_vocab: int | None = None
+    vocab: str | None = None
+    context: tuple[str, ...] = ()
+    sketch: int | None = None
+    hash_seed: int = 0
+    """The seed at the time of counting, which placed the contexts in a sketch's buckets."""
+    weight: str | None = None
+    reduce: str | None = None
+    dim: int | None = None
+    subwords: bool | None = None
+    seed: int = 0
+
+    @property
+    def spelling(self) -> Spelling:
+        return Spelling(self.keep_case, typography=self.tokenizer == "words")
+
+    def command(self, output: str) -> str:
+        """The shell command that makes the same result again."""
+        inputs = [f"./{name}" if name[:1] == "-" != name else name for name in self.inputs]
+        parts = ["embedkit", "build" if self.reduce else "count", *(inputs or ["CORPUS"])]
+        for name, value in vars(self).items():
+            option = "--" + name.replace("_", "-")
+            if name in ("inputs", "hash_seed") or value is None:
+                continue
+            if value is True:
+                parts.append(option)
+            elif value is False:
+                parts += ["--no-subwords"] if name == "subwords" else []
+            else:
+                for one in value if isinstance(value, tuple) else [value]:
+                    parts += [option, str(one)]
+        return shlex.join([*parts, "-o", output])

@@ -1,0 +1,119 @@
+"""What all our HDF5 files share: a kind, a version, and data sets that are safe to map."""
+
+import mmap
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+
+from embedkit.arrays import Array
+from embedkit.errors import EmbedkitError, InputError
+from embedkit.outputs import replacing
+
+VERSION = 1
+
+
+class DamageError(Exception):
+    """A part of a file is not as the format has it."""
+
+
+def is_hdf5(path: str | os.PathLike[str]) -> bool:
+    return os.path.isfile(path) and bool(h5py.is_hdf5(path))
+
+
+@contextmanager
+def writing(path: str | os.PathLike[str], kind: str) -> Iterator[h5py.File]:
+    # Through a Python file, a full disk is an ordinary OSError.
+    with (
+        replacing(path) as partial,
+        partial.open("r+b") as stream,
+        h5py.File(stream, "w", alignment_threshold=64, alignment_interval=64) as file,
+    ):
+        file.attrs.update(kind=kind, version=VERSION)
+        yield file
+
+
+def write_strings(group: h5py.Group, name: str, strings: list[str]) -> None:
+    group.create_dataset(name, data=np.array(strings, object), dtype=h5py.string_dtype())
+
+
+def write_parts(group: h5py.Group, name: str, parts: Iterable[Array], dtype: Any) -> None:
+    """Write arrays end to end, without joining them in memory."""
+    parts = list(parts)
+    dataset, start = group.create_dataset(name, (sum(map(len, parts)),), dtype), 0
+    for part in parts:
+        dataset[start : start + len(part)] = part.astype(dtype, copy=False)
+        start += len(part)
+
+
+class Reader:
+    """An open file. It follows no link and reads no storage outside the file itself."""
+
+    def __init__(self, file: h5py.File, mapped: mmap.mmap) -> None:
+        self._file, self._mapped = file, mapped
+
+    def _member(self, key: str) -> Any:
+        member = self._file
+        for name in filter(None, key.split("/")):
+            if not isinstance(member.get(name, getlink=True), h5py.HardLink):
+                raise DamageError(f"/{key} is missing, or is a link")
+            member = member[name]
+        return member
+
+    def _dataset(self, key: str, shape: tuple[int | None, ...]) -> h5py.Dataset:
+        dataset = self._member(key)
+        if dataset.external or dataset.is_virtual or dataset.chunks:
+            raise DamageError(f"/{key} is not stored contiguously in the file")
+        sizes = zip(shape, dataset.shape, strict=False)
+        if dataset.ndim != len(shape) or any(size not in (None, found) for size, found in sizes):
+            raise DamageError(f"/{key} has the wrong shape, {dataset.shape}")
+        if dataset.size and (dataset.id.get_offset() is None or dataset.nbytes > len(self._mapped)):
+            raise DamageError(f"/{key} claims more data than the file holds")
+        return dataset
+
+    def __contains__(self, name: str) -> bool:
+        return self._file.get(name, getlink=True) is not None
+
+    def attribute(self, name: str, group: str = "") -> Any:
+        attributes = self._member(group).attrs
+        if name not in attributes:
+            raise DamageError(f"/{group} has no attribute {name!r}")
+        return attributes[name]
+
+    def array(self, key: str, dtypes: str, *shape: int | None) -> Array:
+        """A read-only memory map. `dtypes` lists the types allowed, as in "<i4 <i8"."""
+        dataset = self._dataset(key, shape)
+        if dataset.dtype.str not in dtypes.split():
+            raise DamageError(f"/{key} has the wrong type, {dataset.dtype}")
+        flat = np.frombuffer(
+            self._mapped, dataset.dtype, dataset.size, dataset.id.get_offset() or 0
+        )
+        return flat.reshape(dataset.shape)
+
+    def strings(self, key: str, length: int | None = None) -> list[str]:
+        return [text.decode() for text in self._dataset(key, (length,))[()].tolist()]
+
+
+@contextmanager
+def reading(path: str | os.PathLike[str]) -> Iterator[Reader]:
+    with Path(path).open("rb") as stream:
+        if not is_hdf5(path):
+            raise InputError(f"{path} is not an HDF5 file. Make one with `embedkit build`.")
+        try:
+            with h5py.File(path, "r", locking=False) as file:
+                if "kind" not in file.attrs or "version" not in file.attrs:
+                    raise InputError(f"{path} is an HDF5 file, but embedkit did not write it.")
+                if (version := file.attrs["version"]) > VERSION:
+                    raise InputError(
+                        f"{path} has format version {version}, and this embedkit reads up to "
+                        f"{VERSION}. Upgrade embedkit."
+                    )
+                yield Reader(file, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ))
+        except EmbedkitError:
+            raise
+        except (DamageError, OSError, KeyError, ValueError, TypeError, AttributeError) as error:
+            raise InputError(f"{path} is damaged: {error}. Copy or build it again.") from error

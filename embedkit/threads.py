@@ -1,0 +1,68 @@
+"""The thread pool. Work is cut the same way for any number of threads, so results agree."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TypeVar
+
+from threadpoolctl import threadpool_limits
+
+from embedkit.errors import UsageError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+MAX_THREADS = 1024
+_threads: ContextVar[int | None] = ContextVar("threads", default=None)
+
+
+def available() -> int:
+    """The threads asked for by `using`, or else the cores that this process may use."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return _threads.get() or cores or 1
+
+
+@contextmanager
+def using(threads: int | None) -> Iterator[None]:
+    """Run a job on this many threads.
+
+    BLAS is held to one, since we share its work out ourselves and its idle threads would spin.
+    """
+    if threads is not None and not (isinstance(threads, int) and 1 <= threads <= MAX_THREADS):
+        raise UsageError(f"--threads must be from 1 to {MAX_THREADS}, not {threads!r}.")
+    token = _threads.set(threads or _threads.get())
+    try:
+        with threadpool_limits(1, user_api="blas"):
+            yield
+    finally:
+        _threads.reset(token)
+
+
+def stream(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Map on the pool, in order, taking only a few items ahead of the consumer."""
+    threads = available()
+    pool = ThreadPoolExecutor(threads)
+    pending: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) > 2 * threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def each(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """Map on the pool, and wait for all the results."""
+    with ThreadPoolExecutor(available()) as pool:
+        return list(pool.map(function, items))
+
+
+def spans(length: int, step: int) -> list[slice]:
+    """Cut `range(length)` into slices of at most `step`."""
+    return [slice(start, min(start + step, length)) for start in range(0, length, step)]

@@ -1,0 +1,47 @@
+"""The words that have rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from embedkit.arrays import Array
+from embedkit.errors import UnknownWordError, did_you_mean
+from embedkit.spelling import Spelling
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    """Words in falling frequency, with how often each was seen and how queries are spelt."""
+
+    words: list[str] = field(repr=False)
+    frequencies: Array = field(repr=False)
+    spelling: Spelling
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return dict(zip(self.words, range(len(self)), strict=True))
+
+    def find(self, word: str) -> int | None:
+        """The word's row, if it has one."""
+        return self._rows.get(self.spelling(word))
+
+    def find_all(self, words: Sequence[str]) -> Array:
+        """Each word's row, or -1."""
+        rows = {word: self._rows.get(self.spelling(word), -1) for word in set(words)}
+        return np.fromiter(map(rows.__getitem__, words), np.int64, len(words))
+
+    def row(self, word: str) -> int:
+        if (row := self.find(word)) is None:
+            raise self.unknown(word)
+        return row
+
+    def unknown(self, word: str) -> UnknownWordError:
+        return UnknownWordError(f"{word!r} is not in the vocabulary.{self.suggest(word)}")
+
+    def suggest(self, word: str) -> str:
+        return did_you_mean(self.spelling(word), self.words)

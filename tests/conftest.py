@@ -1,0 +1,69 @@
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import embedkit
+from embedkit import cli
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of real corpora and evaluation sets."""
+    if not os.environ.get("EMBEDKIT_DATA"):
+        pytest.skip("EMBEDKIT_DATA is not set")
+    return Path(os.environ["EMBEDKIT_DATA"])
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.status == 0, self.err
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def run(capsys):
+    """Run the command line in this process."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        status = cli.run([str(argument) for argument in arguments])
+        return Outcome(status, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def topical_lines():
+    """Lines that each mix common words with those of one topic, such as `red7` and `red21`."""
+    random = np.random.default_rng(0)
+    topics = ["red", "blue", "green", "black", "white", "pink", "grey", "brown"]
+    shares = 1 / np.arange(1, 41) ** 0.5
+    lines = []
+    for topic in random.choice(topics, 3000):
+        numbers = random.choice(40, 12, p=shares / shares.sum())
+        lines.append([f"{topic if random.random() < 0.7 else 'the'}{n}" for n in numbers])
+    return lines
+
+
+@pytest.fixture(scope="session")
+def corpus_file(topical_lines, tmp_path_factory):
+    path = tmp_path_factory.mktemp("corpus") / "topics.txt"
+    path.write_text("".join(" ".join(line) + "\n" for line in topical_lines))
+    return path
+
+
+@pytest.fixture(scope="session")
+def vectors_file(corpus_file, tmp_path_factory):
+    path = tmp_path_factory.mktemp("vectors") / "topics.h5"
+    embedkit.build(corpus_file, dim=20).save(path)
+    return path

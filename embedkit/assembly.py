@@ -11,15 +11,16 @@ from embedkit.blocks import BLOCK_CELLS, RowBlocks, cut
 from embedkit.counting import Context
 from embedkit.counts import View, column_labels
 from embedkit.errors import InputError
+from embedkit.margins import Margins
 from embedkit.table import Table
-from embedkit.weighting import Margins, Weighting
+from embedkit.weighting import Weighting
 
 
 def _weighted(view: View, context: Context, weighting: Weighting, sketch: bool) -> Table:
     margins, labels = Margins.of(view.cells, view.unit), view.labels
     kept = np.flatnonzero(margins.columns >= (0 if sketch else context.min_total))
     if pruned := len(kept) < len(labels):
-        margins, labels = Margins(margins.columns[kept]), [labels[column] for column in kept]
+        margins, labels = margins.only(kept), [labels[column] for column in kept]
     weigh = weighting.weigher(margins, view.unit)
     blocks = []
     with progress.task("Weighting", len(view.cells.blocks), "blocks") as advance:

@@ -55,7 +55,13 @@ def kendall(rows: Array, others: Array) -> Array:
     return ratio(concordant - discordant, untied)
 
 
-METRICS: dict[str, Metric] = {f.__name__: f for f in (cosine, pearson, gamma, kendall)}
+def median(rows: Array, others: Array) -> Array:
+    """Minus the median of |x - y|, which estimates the l1 distance behind a Cauchy projection."""
+    gaps, dim = np.sort(np.abs(rows - others)), rows.shape[1]
+    return np.asarray(-(gaps[:, (dim - 1) // 2] + gaps[:, dim // 2]) / 2)
+
+
+METRICS: dict[str, Metric] = {f.__name__: f for f in (cosine, pearson, gamma, kendall, median)}
 
 
 def named(name: str) -> Metric:

@@ -101,16 +101,16 @@ def _stored(name: str, value: Any) -> Any:
     return value
 
 
-def _checked(options: Options) -> dict[str, Any]:
+def checked(options: Options) -> dict[str, Any]:
     return {name: _stored(name, value) for name, value in options.items() if value is not None}
 
 
 def for_counting(options: Options, inputs: Sequence[str]) -> Recipe:
     """The recipe for counting a corpus."""
-    given = _checked(options)
+    given = checked(options)
     preset = given.get("preset", Recipe.preset)
     chosen = {
-        **_checked(PRESETS[preset]),
+        **checked(PRESETS[preset]),
         "sketch": given.get("dim", DEFAULT_DIM) if preset == "sketch" else None,
         "min_count": 0 if "vocab" in given else Recipe.min_count,
         **given,
@@ -124,7 +124,7 @@ def for_counting(options: Options, inputs: Sequence[str]) -> Recipe:
 
 def check_against_counts(options: Options, counted: Recipe) -> None:
     """Refuse the options that would need the text to be counted again."""
-    given = _checked(options)
+    given = checked(options)
     for name, value in given.items():
         if name not in (*VECTOR_OPTIONS, "preset", "seed") and value != getattr(counted, name):
             raise UsageError(
@@ -134,14 +134,14 @@ def check_against_counts(options: Options, counted: Recipe) -> None:
     preset = given.get("preset", counted.preset)
     if preset == "sketch" and not counted.sketch:
         raise UsageError("These counts are exact, not a sketch. Count with --preset sketch.")
-    if preset != counted.preset and _checked(PRESETS[preset])["context"] != counted.context:
+    if preset != counted.preset and checked(PRESETS[preset])["context"] != counted.context:
         log.info(f"The contexts are those of the counts, not those of --preset {preset}.")
 
 
 def for_building(options: Options, counted: Recipe) -> Recipe:
     """The recipe for making vectors from counts. The preset gives way where it cannot apply."""
-    given = _checked(options)
-    chosen = {**_checked(PRESETS[given.get("preset", counted.preset)]), "dim": DEFAULT_DIM, **given}
+    given = checked(options)
+    chosen = {**checked(PRESETS[given.get("preset", counted.preset)]), "dim": DEFAULT_DIM, **given}
     if isinstance(Reduction.parse(chosen["reduce"]), Unreduced):
         if given.get("dim", counted.sketch) != counted.sketch:
             raise UsageError(

@@ -102,10 +102,12 @@ def _unreduced(vocabulary: Vocabulary, table: Table, recipe: Recipe) -> Embeddin
 def reduce(vocabulary: Vocabulary, table: Table, recipe: Recipe) -> Embeddings:
     if recipe.reduce is None or recipe.dim is None:
         return _unreduced(vocabulary, table, recipe)
-    matrix = Reduction.parse(recipe.reduce).reduce(table, recipe.dim, recipe.seed)
+    method = Reduction.parse(recipe.reduce)
+    matrix = method.reduce(table, recipe.dim, recipe.seed)
+    matrix[table.matrix.row_sizes() == 0] = 0  # A word with no contexts is like no other word.
     if matrix.shape[1] < recipe.dim:
         log.warning(f"The counts support only {matrix.shape[1]} of the {recipe.dim} dimensions.")
-    return Embeddings(vocabulary, matrix, recipe)
+    return Embeddings(vocabulary, matrix, recipe, method.metric)
 
 
 def add_subwords(vectors: Embeddings) -> Embeddings:

@@ -3,30 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Self
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from embedkit import threads
 from embedkit.arrays import Array, Sparse
-from embedkit.blocks import RowBlocks, csr
+from embedkit.blocks import csr
+from embedkit.margins import Margins
 from embedkit.spec import Method, key
-
-
-@dataclass(frozen=True, eq=False)
-class Margins:
-    """What a weighting learns from a whole matrix."""
-
-    columns: Array
-    """Each column's total."""
-
-    @classmethod
-    def of(cls, counts: RowBlocks, unit: int = 1) -> Self:
-        def totals(block: Sparse) -> Array:
-            return np.asarray(block.T @ np.ones(block.shape[0]))
-
-        return cls(sum(threads.stream(totals, counts.blocks), np.zeros(counts.shape[1])) / unit)
 
 
 class Cells:
@@ -34,22 +18,32 @@ class Cells:
 
     def __init__(self, block: Sparse, unit: int) -> None:
         self.count: Array = block.data / unit
-        self._block = csr(self.count, block.indices, block.indptr, block.shape[1])
-        self.row_totals: Array = self._block.sum(axis=1)
+        self.row_sizes: Array = np.diff(block.indptr)
+        self.row_totals: Array = csr(self.count, block.indices, block.indptr, block.shape[1]).sum(1)
+        self._columns = block.indices
 
     def by_row(self, values: Array) -> Array:
-        return np.repeat(values, np.diff(self._block.indptr))
+        return np.repeat(values, self.row_sizes)
 
     def by_column(self, values: Array) -> Array:
-        return np.asarray(values.take(self._block.indices))
+        return np.asarray(values.take(self._columns))
+
+    def given_word(self) -> Array:
+        """P(c|w)."""
+        return np.asarray(self.count * self.by_row(inverse(self.row_totals)))
 
 
-Formula = Callable[[Cells], ArrayLike]
+Formula = Callable[[Cells], Any]
 
 
 def inverse(values: Array) -> Array:
     """1 / values, with 0 for 0: an empty row or column stays empty."""
     return np.asarray(np.divide(1, values, out=np.zeros(len(values)), where=values > 0))
+
+
+def log(values: Array) -> Array:
+    """The natural logarithm, with 0 for 0."""
+    return np.asarray(np.log(np.where(values > 0, values, 1)))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,7 +57,9 @@ class Weighting(Method, ABC, family="weighting"):
         formula = self.formula(margins)
 
         def weigh(block: Sparse) -> Sparse:
-            values = np.asarray(formula(Cells(block, unit)), np.float32)
+            values = formula(Cells(block, unit)).astype(np.float32)
+            if values.all():
+                return csr(values, block.indices, block.indptr, block.shape[1])
             kept = np.flatnonzero(values != 0)
             indptr = np.searchsorted(kept, block.indptr)
             return csr(values.take(kept), block.indices.take(kept), indptr, block.shape[1])
@@ -80,6 +76,36 @@ class Raw(Weighting, name="none"):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Log(Weighting, name="log"):
+    """log(1 + n)."""
+
+    def formula(self, margins: Margins) -> Formula:
+        return lambda cells: np.log1p(cells.count)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Probability(Weighting, name="probability"):
+    """P(c|w): each row adds up to 1."""
+
+    def formula(self, margins: Margins) -> Formula:
+        return Cells.given_word
+
+
+@dataclass(frozen=True, kw_only=True)
+class TfIdf(Weighting, name="tfidf"):
+    """n log(N / D). Of N documents, D hold the word; or else, of N rows, D hold the column."""
+
+    def formula(self, margins: Margins) -> Formula:
+        if margins.documents:
+            documents = len(margins.columns)
+            return lambda cells: (
+                cells.count * cells.by_row(log(documents * inverse(cells.row_sizes)))
+            )
+        idf = log(margins.rows * inverse(margins.holders))
+        return lambda cells: cells.count * cells.by_column(idf)
+
+
+@dataclass(frozen=True, kw_only=True)
 class PPMI(Weighting, name="ppmi"):
     """Positive pointwise mutual information: max(0, log P(c|w) / P(c) - log shift).
 
@@ -92,12 +118,37 @@ class PPMI(Weighting, name="ppmi"):
     def formula(self, margins: Margins) -> Formula:
         smoothed = margins.columns**self.smoothing
         surprise = smoothed.sum() * inverse(smoothed) / self.shift
+        return lambda cells: np.log(np.maximum(1, cells.given_word() * cells.by_column(surprise)))
 
-        def ppmi(cells: Cells) -> ArrayLike:
-            given_word = cells.count * cells.by_row(inverse(cells.row_totals))
-            return np.log(np.maximum(1, given_word * cells.by_column(surprise)))
 
-        return ppmi
+@dataclass(frozen=True, kw_only=True)
+class LocalMI(Weighting, name="mi"):
+    """Local mutual information: n log P(c|w) / P(c)."""
+
+    def formula(self, margins: Margins) -> Formula:
+        surprise = margins.columns.sum() * inverse(margins.columns)
+        return lambda cells: cells.count * log(cells.given_word() * cells.by_column(surprise))
+
+
+@dataclass(frozen=True, kw_only=True)
+class LogOdds(Weighting, name="odds"):
+    """The log odds ratio of the two-by-two table of the word and the context."""
+
+    correction: float = key(0.5, "Added to each cell of the table, so none is empty.", 1e-9, 100)
+
+    def formula(self, margins: Margins) -> Formula:
+        total = margins.columns.sum()
+
+        def odds(cells: Cells) -> Array:
+            both = cells.count
+            word = cells.by_row(cells.row_totals) - both
+            context = cells.by_column(margins.columns) - both
+            table = both, word, context, total - both - word - context
+            # A new row may outgrow margins that were learned without it.
+            a, b, c, d = (np.maximum(cell, 0) + self.correction for cell in table)
+            return log(a * d / (b * c))
+
+        return odds
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -111,9 +162,6 @@ class Root(Weighting, name="root"):
 
     def formula(self, margins: Margins) -> Formula:
         context = inverse(margins.columns) ** (self.smoothing / 2)
-
-        def root(cells: Cells) -> ArrayLike:
-            word = inverse(cells.row_totals) ** 0.5
-            return np.sqrt(cells.count * cells.by_row(word) * cells.by_column(context))
-
-        return root
+        return lambda cells: np.sqrt(
+            cells.count * cells.by_row(inverse(cells.row_totals) ** 0.5) * cells.by_column(context)
+        )

@@ -88,8 +88,6 @@ def svd(
     else:
         scale = values ** (power - 2)
         vectors = found.combine(found.images[:, :rank] * scale)
-        if matrix.offset is None:
-            vectors[matrix.rows.row_sizes() == 0] = 0
         if axes:
             mapping = matrix.T @ found.combine(found.vectors[:, :rank] * scale)
     signs = _fix_signs(vectors)

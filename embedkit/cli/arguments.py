@@ -19,7 +19,7 @@ def add_threads_and_seed(parser: ArgumentParser) -> None:
 
 
 def add_metric(parser: ArgumentParser) -> None:
-    text = "cosine, pearson, gamma or kendall (default: the one that the file records)"
+    text = "cosine, pearson, gamma, kendall or median (default: the one that the file records)"
     parser.add_argument("--metric", metavar="NAME", help=text)
 
 

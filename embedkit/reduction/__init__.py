@@ -1,6 +1,6 @@
 """A weighted matrix to vectors. Importing a module here registers its methods."""
 
-from embedkit.reduction.base import Reduction, Unreduced
-from embedkit.reduction.spectral import SVD
+from embedkit.reduction import factorisation, random, selection, spectral  # noqa: F401
+from embedkit.reduction.base import Fitted, Reduction, Unreduced
 
-__all__ = ["SVD", "Reduction", "Unreduced"]
+__all__ = ["Fitted", "Reduction", "Unreduced"]

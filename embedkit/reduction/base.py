@@ -2,22 +2,55 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import ClassVar, Protocol
 
 from embedkit.arrays import Array, Sparse
+from embedkit.blocks import RowBlocks
 from embedkit.spec import Method
 from embedkit.table import Table
 
 
+class Fitted(Protocol):
+    """What a reduction has learned: how to take any rows over the same columns to vectors."""
+
+    @property
+    def dim(self) -> int: ...
+
+    def apply(self, rows: RowBlocks) -> Array | Sparse: ...
+
+
 @dataclass(frozen=True, kw_only=True)
 class Reduction(Method, ABC, family="reduction"):
+    metric: ClassVar[str] = "cosine"
+    """The measure that the vectors need."""
+    takes_counts: ClassVar[bool] = False
+    """Whether it models raw counts, and so takes no weighting."""
+    nested: ClassVar[bool] = False
+    """Whether `truncate` gives its result at a lower dimension."""
+
     @abstractmethod
+    def fit(self, table: Table, dim: int, seed: int) -> Fitted:
+        """Learn a map to at most `dim` dimensions."""
+
     def reduce(self, table: Table, dim: int, seed: int) -> Array | Sparse:
-        """A float32 vector for each row, of at most `dim` dimensions."""
+        """A float32 vector for each row of the table."""
+        return self.fit(table, dim, seed).apply(table.matrix)
+
+    def truncate(self, vectors: Array, dim: int) -> Array:
+        return vectors[:, :dim].copy()
+
+
+@dataclass(frozen=True)
+class Identity:
+    dim: int
+
+    def apply(self, rows: RowBlocks) -> Sparse:
+        return rows.whole()
 
 
 @dataclass(frozen=True, kw_only=True)
 class Unreduced(Reduction, name="none"):
     """The weighted rows themselves: sparse for exact counts, dense for a sketch."""
 
-    def reduce(self, table: Table, dim: int, seed: int) -> Sparse:
-        return table.matrix.whole()
+    def fit(self, table: Table, dim: int, seed: int) -> Identity:
+        return Identity(table.matrix.shape[1])

@@ -1,0 +1,38 @@
+"""What a weighting learns from a whole matrix."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from embedkit.arrays import Array
+from embedkit.blocks import RowBlocks
+from embedkit.kernel import kernel
+
+
+@kernel
+def _add_columns(data: Array, indices: Array, sums: Array) -> None:
+    for at in range(len(data)):
+        sums[np.uint32(indices[at]), 0] += data[at]
+        sums[np.uint32(indices[at]), 1] += 1
+
+
+@dataclass(frozen=True, eq=False)
+class Margins:
+    columns: Array
+    """Each column's total."""
+    holders: Array
+    """How many rows have a cell in each column."""
+    rows: int
+    documents: bool = False
+    """Whether the columns are documents."""
+
+    @classmethod
+    def of(cls, counts: RowBlocks, unit: int = 1, documents: bool = False) -> Self:
+        sums = np.zeros((counts.shape[1], 2))
+        for block in counts.blocks:
+            _add_columns(block.data, block.indices, sums)
+        return cls(sums[:, 0] / unit, sums[:, 1], counts.shape[0], documents)
+
+    def only(self, columns: Array) -> Self:
+        return replace(self, columns=self.columns[columns], holders=self.holders[columns])

@@ -17,7 +17,7 @@ from embedkit.weighting import Weighting
 
 
 def _weighted(view: View, context: Context, weighting: Weighting, sketch: bool) -> Table:
-    margins, labels = Margins.of(view.cells, view.unit), view.labels
+    margins, labels = Margins.of(view.cells, view.unit, context.columns_are_documents), view.labels
     kept = np.flatnonzero(margins.columns >= (0 if sketch else context.min_total))
     if pruned := len(kept) < len(labels):
         margins, labels = margins.only(kept), [labels[column] for column in kept]
@@ -32,11 +32,9 @@ def _weighted(view: View, context: Context, weighting: Weighting, sketch: bool) 
     return Table(RowBlocks(blocks), labels)
 
 
-def _scale(matrix: RowBlocks, norm: float) -> None:
-    """Bring the matrix to this Frobenius norm, in place."""
+def _norm(matrix: RowBlocks) -> float:
     squares = threads.each(lambda block: np.square(block.data).sum(dtype=float), matrix.blocks)
-    for block in matrix.blocks:
-        block.data *= np.float32(norm / (np.sqrt(sum(squares)) or 1))
+    return float(np.sqrt(sum(squares)))
 
 
 def _side_by_side(matrices: list[RowBlocks]) -> RowBlocks:
@@ -48,9 +46,17 @@ def _side_by_side(matrices: list[RowBlocks]) -> RowBlocks:
 
 
 def assemble(
-    views: Iterable[View], contexts: list[Context], weighting: Weighting, *, sketch: bool
+    views: Iterable[View],
+    contexts: list[Context],
+    weighting: Weighting,
+    *,
+    sketch: bool,
+    as_counts: bool,
 ) -> Table:
-    """A lone view keeps its values. Each of several is scaled to a Frobenius norm of its `mix`."""
+    """A lone view keeps its values. Each of several is scaled to a Frobenius norm of its `mix`.
+
+    Values that must stay counts are only multiplied by it.
+    """
     # `map` lets go of each view before the next is counted.
     tables = list(map(lambda v, c: _weighted(v, c, weighting, sketch), views, contexts))
     if not any(table.matrix.nnz and c.mix for table, c in zip(tables, contexts, strict=True)):
@@ -61,6 +67,8 @@ def assemble(
     if len(tables) == 1:
         return tables[0]
     for table, context in zip(tables, contexts, strict=True):
-        _scale(table.matrix, context.mix)
+        scale = np.float32(context.mix / (1 if as_counts else _norm(table.matrix) or 1))
+        for block in table.matrix.blocks:
+            block.data *= scale
     matrix = _side_by_side([table.matrix for table in tables])
     return Table(matrix, column_labels([table.labels for table in tables]))

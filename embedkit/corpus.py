@@ -1,7 +1,8 @@
 """A corpus after its one reading: provisional token ids that can be replayed."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 from tempfile import SpooledTemporaryFile
 
 import numpy as np
@@ -16,6 +17,9 @@ FILE_END = -2
 GAP = -3
 """A word outside the vocabulary."""
 MARKS = (GAP, FILE_END, LINE_END)
+
+ARC = np.dtype([("word", "i4"), ("head", "i4"), ("relation", "i4")])
+PAIR = np.dtype([("word", "i4"), ("context", "i4"), ("count", "f8")])
 
 SPOOL_BYTES = 1 << 24
 
@@ -44,11 +48,25 @@ class Spool:
 
 
 @dataclass(frozen=True, eq=False)
+class Links:
+    """A treebank's ARC records, or the user's own PAIR records. Words are provisional ids."""
+
+    spool: Spool
+    names: dict[str, int] = field(default_factory=dict)
+    """The relations, or the contexts, each with the number that the records give it."""
+
+    def number(self, name: str) -> int:
+        return self.names.setdefault(name, len(self.names))
+
+
+@dataclass(frozen=True, eq=False)
 class Corpus:
     vocabulary: Vocabulary
     tokens: Spool
     rows: Array
     """The row, or GAP, of each provisional id. MARKS come last, so a mark maps to itself."""
+    links: Links
+    files: list[Path]
 
     def replay(self, size: int) -> Iterator[Array]:
         """The text as rows of the vocabulary and marks, in blocks of at most `size`."""

@@ -133,7 +133,7 @@ class Embeddings:
         words, minus = _as_list(words), _as_list(minus)
         if k < 1 or not words:
             raise UsageError("Give at least one word, and a k of 1 or more.")
-        query = self._query(words, minus, metric or self.metric)
+        query = self._query(words, minus)
         if not query.any():
             log.warning("The query's vector is zero, so it has no neighbours.")
             return []
@@ -146,18 +146,25 @@ class Embeddings:
         best = rows[np.argsort(-scores[rows], kind="stable")[:k]]
         return [(self.words[row], float(scores[row])) for row in best]
 
-    def _query(self, words: list[str], minus: list[str], metric: str) -> Array:
-        vectors, origins = self.lookup(words + minus, origins=True)
-        for word, origin in zip(words + minus, origins, strict=True):
+    def require(self, words: list[str]) -> Array:
+        """Like `lookup`, but a composed word is reported and an unknown one is an error."""
+        vectors, origins = self.lookup(words, origins=True)
+        for word, origin in zip(words, origins, strict=True):
             if origin == "unknown":
                 raise self.vocabulary.unknown(word)
             if origin == "composed":
                 hint = self.vocabulary.suggest(word)
                 log.warning(f"{word!r} was not seen, so it is composed from its spelling.{hint}")
+        return vectors
+
+    def _query(self, words: list[str], minus: list[str]) -> Array:
+        vectors = self.require(words + minus)
         if len(vectors) == 1:
             return np.asarray(vectors[0])
         if not self.suits_cosine:
-            raise UsageError(f"Words cannot be added in a {self.metric} space. Give one word.")
+            raise UsageError(
+                f"Words cannot be added under the {self.metric} measure. Give one word."
+            )
         vectors = metrics.unit(vectors)
         return np.asarray(vectors[: len(words)].sum(axis=0) - vectors[len(words) :].sum(axis=0))
 

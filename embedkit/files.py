@@ -5,7 +5,7 @@ import io
 import lzma
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import nullcontext
 from pathlib import Path
 from typing import BinaryIO
@@ -17,7 +17,8 @@ STDIN = Path("-")
 CHUNK_BYTES = 1 << 20
 
 
-def _decompressed(path: Path, advance: Advance) -> Iterator[bytes]:
+def decompressed(path: Path, advance: Advance = lambda size: None) -> Generator[bytes, None, None]:
+    """The file's bytes in pieces, of which the last is empty."""
     from xopen import xopen
 
     stored: BinaryIO
@@ -40,7 +41,7 @@ def chunks(path: Path, encoding: str, advance: Advance = lambda size: None) -> I
     codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
     decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(codec)(), translate=True)
     line = 1
-    for data in _decompressed(path, advance):
+    for data in decompressed(path, advance):
         try:
             text = decoder.decode(data, final=not data)
         except UnicodeError as error:
@@ -60,18 +61,23 @@ def _not_text(path: Path, line: int, encoding: str) -> str:
     )
 
 
-def lines(path: Path, encoding: str, advance: Advance = lambda size: None) -> Iterator[str]:
-    """The file's lines, without their ends."""
+def whole_lines(path: Path, encoding: str, advance: Advance = lambda size: None) -> Iterator[str]:
+    """The file's text in pieces that each end in a newline."""
     unfinished: list[str] = []
     for chunk in chunks(path, encoding, advance):
-        *complete, rest = chunk.split("\n")
-        if complete:
-            complete[0] = "".join([*unfinished, complete[0]])
+        complete, newline, rest = chunk.rpartition("\n")
+        if newline:
+            yield "".join([*unfinished, complete, newline])
             unfinished = []
         unfinished.append(rest)
-        yield from complete
     if last := "".join(unfinished):
-        yield last
+        yield last + "\n"
+
+
+def lines(path: Path, encoding: str, advance: Advance = lambda size: None) -> Iterator[str]:
+    """The file's lines, without their ends."""
+    for text in whole_lines(path, encoding, advance):
+        yield from text[:-1].split("\n")
 
 
 def check_encoding(name: str) -> str:

@@ -12,8 +12,9 @@ from embedkit.files import check_encoding
 from embedkit.progress import log
 from embedkit.recipe import Recipe
 from embedkit.reduction import Reduction, Unreduced
+from embedkit.text.conllu import FIELDS
 from embedkit.text.tokenizers import TOKENIZERS
-from embedkit.weighting import Weighting
+from embedkit.weighting import Raw, TfIdf, Weighting
 
 
 class Options(TypedDict, total=False):
@@ -21,6 +22,7 @@ class Options(TypedDict, total=False):
 
     preset: str | None
     format: str | None
+    field: str | None
     encoding: str | None
     tokenizer: str | None
     keep_case: bool | None
@@ -63,7 +65,12 @@ RANGES = {
     "dim": (1, MAX_DIM),
     "seed": (0, 2**32 - 1),
 }
-CHOICES = {"preset": list(PRESETS), "tokenizer": list(TOKENIZERS), "format": ["text"]}
+CHOICES = {
+    "preset": list(PRESETS),
+    "tokenizer": list(TOKENIZERS),
+    "format": ["text", "conllu", "pairs"],
+    "field": list(FIELDS),
+}
 VECTOR_OPTIONS = ("weight", "reduce", "dim", "subwords")
 
 
@@ -105,20 +112,31 @@ def checked(options: Options) -> dict[str, Any]:
     return {name: _stored(name, value) for name, value in options.items() if value is not None}
 
 
-def for_counting(options: Options, inputs: Sequence[str]) -> Recipe:
-    """The recipe for counting a corpus."""
+def for_counting(options: Options, inputs: Sequence[str], format: str) -> Recipe:
+    """The recipe for counting a corpus in this format."""
     given = checked(options)
     preset = given.get("preset", Recipe.preset)
     chosen = {
-        **checked(PRESETS[preset]),
+        **checked({"context": "pairs"} if format == "pairs" else PRESETS[preset]),
         "sketch": given.get("dim", DEFAULT_DIM) if preset == "sketch" else None,
         "min_count": 0 if "vocab" in given else Recipe.min_count,
+        "format": format,
         **given,
         **dict.fromkeys(VECTOR_OPTIONS),
     }
     recipe = Recipe(**chosen, inputs=tuple(inputs), hash_seed=given.get("seed", Recipe.seed))
     if recipe.sketch and recipe.sketch < len(recipe.context):
         raise UsageError(f"--sketch must give each of the {len(recipe.context)} contexts a bucket.")
+    if format != "text" and not inputs:
+        raise UsageError(f"Token lists are text. The format {format} is for files.")
+    if recipe.field and format != "conllu":
+        raise UsageError(f"--field picks a column of CoNLL-U, but the input is {format}.")
+    for context in map(Context.parse, recipe.context):
+        if format not in context.formats:
+            raise UsageError(
+                f"The context {context.name} needs {' or '.join(context.formats)} input, but this "
+                f"is {format}. Choose another context, or name the format with --format."
+            )
     return recipe
 
 
@@ -138,21 +156,38 @@ def check_against_counts(options: Options, counted: Recipe) -> None:
         log.info(f"The contexts are those of the counts, not those of --preset {preset}.")
 
 
+def _unreduced(given: dict[str, Any], sketch: int | None) -> dict[str, Any]:
+    if given.get("dim", sketch) != sketch:
+        raise UsageError("--dim has no effect without a reduction. Add --reduce, or drop --dim.")
+    if given.get("subwords"):
+        raise UsageError("Subwords need reduced vectors. Add a reduction, such as --reduce svd.")
+    if sketch and sketch > MAX_DIM:
+        raise UsageError(f"A sketch of more than {MAX_DIM:,} buckets needs a --reduce method.")
+    return {"dim": None, "subwords": False}
+
+
+def _required_by(method: Reduction, given: dict[str, Any], sketch: int | None) -> dict[str, Any]:
+    """The options that a reduction fixes. The preset gives way to them, but the user is refused."""
+    if isinstance(method, Unreduced):
+        return _unreduced(given, sketch)
+    if method.takes_counts:
+        if given.get("weight", Raw.name) != Raw.name:
+            raise UsageError(f"{method.name} has its own loss on the raw counts. Drop --weight.")
+        return {"weight": Raw.name}
+    if method.metric != "cosine":
+        if given.get("subwords"):
+            raise UsageError(f"Subwords would undo the l1 distances of {method.name}. Drop them.")
+        return {"subwords": False}
+    return {}
+
+
 def for_building(options: Options, counted: Recipe) -> Recipe:
-    """The recipe for making vectors from counts. The preset gives way where it cannot apply."""
+    """The recipe for making vectors from counts."""
     given = checked(options)
     chosen = {**checked(PRESETS[given.get("preset", counted.preset)]), "dim": DEFAULT_DIM, **given}
-    if isinstance(Reduction.parse(chosen["reduce"]), Unreduced):
-        if given.get("dim", counted.sketch) != counted.sketch:
-            raise UsageError(
-                "--dim has no effect without a reduction. Add --reduce, or drop --dim."
-            )
-        if given.get("subwords"):
-            raise UsageError(
-                "Subwords need reduced vectors. Add a reduction, such as --reduce svd."
-            )
-        if counted.sketch and counted.sketch > MAX_DIM:
-            raise UsageError(f"A sketch of more than {MAX_DIM:,} buckets needs a --reduce method.")
-        chosen.update(dim=None, subwords=False)
+    chosen |= _required_by(Reduction.parse(chosen["reduce"]), given, counted.sketch)
+    documents = any(Context.parse(spec).columns_are_documents for spec in counted.context)
+    if documents and counted.sketch and chosen["weight"] == TfIdf.name:
+        raise UsageError("tfidf counts documents, which a sketch merges. Use --reduce hash.")
     names = (*VECTOR_OPTIONS, "preset", "seed")
     return replace(counted, **{name: chosen[name] for name in names if name in chosen})

@@ -18,7 +18,7 @@ from embedkit.errors import InputError, UsageError
 from embedkit.options import Options, check_against_counts, for_building, for_counting
 from embedkit.progress import log
 from embedkit.recipe import Recipe
-from embedkit.reduction import Reduction
+from embedkit.reduction import Reduction, Unreduced
 from embedkit.store.hdf5 import is_hdf5
 from embedkit.subwords import with_subwords
 from embedkit.table import Table
@@ -37,13 +37,15 @@ class Input:
         self._token_lists: Iterable[object] = ()
         self.counts = source if isinstance(source, Counts) else None
         if not isinstance(source, Counts):
-            self._paths, self._token_lists = sources.sort_out(source)
+            named, self._token_lists = sources.sort_out(source)
+            self._paths = sources.files_in(named)
             self.counts = _stored_counts(self._paths)
         if self.counts:
             check_against_counts(options, self.counts.recipe)
             self.recipe = self.counts.recipe
         else:
-            self.recipe = for_counting(options, [str(path) for path in self._paths])
+            format = options.get("format") or sources.format_of(self._paths)
+            self.recipe = for_counting(options, [str(path) for path in named], format)
 
     @contextmanager
     def views(self) -> Iterator[tuple[Vocabulary, Iterable[View]]]:
@@ -82,7 +84,8 @@ def _listed(recipe: Recipe) -> set[str] | None:
 def weigh(views: Iterable[View], recipe: Recipe) -> Table:
     contexts = [Context.parse(spec) for spec in recipe.context]
     weighting = Weighting.parse(recipe.weight or Raw())
-    return assemble(views, contexts, weighting, sketch=bool(recipe.sketch))
+    as_counts = Reduction.parse(recipe.reduce or Unreduced()).takes_counts
+    return assemble(views, contexts, weighting, sketch=bool(recipe.sketch), as_counts=as_counts)
 
 
 def _unreduced(vocabulary: Vocabulary, table: Table, recipe: Recipe) -> Embeddings:

@@ -1,7 +1,8 @@
 """Everything that decides a result, as it is stored with that result."""
 
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 from embedkit.spelling import Spelling
 
@@ -16,6 +17,7 @@ class Recipe:
     inputs: tuple[str, ...] = ()
     preset: str = "best"
     format: str = "text"
+    field: str | None = None
     encoding: str = "utf-8"
     tokenizer: str = "words"
     keep_case: bool = False
@@ -31,18 +33,27 @@ class Recipe:
     dim: int | None = None
     subwords: bool | None = None
     seed: int = 0
+    aligned: tuple[str, ...] = ()
+    """If the vectors were rotated: the file that they were rotated onto, and then their own."""
 
     @property
     def spelling(self) -> Spelling:
         return Spelling(self.keep_case, typography=self.tokenizer == "words")
 
+    @property
+    def of_counts(self) -> Self:
+        """The part of the recipe that decided the counts."""
+        return replace(self, weight=None, reduce=None, dim=None, subwords=None, aligned=())
+
     def command(self, output: str) -> str:
         """The shell command that makes the same result again."""
+        if self.aligned:
+            return shlex.join(["embedkit", "align", *self.aligned, "-o", output])
         inputs = [f"./{name}" if name[:1] == "-" != name else name for name in self.inputs]
         parts = ["embedkit", "build" if self.reduce else "count", *(inputs or ["CORPUS"])]
         for name, value in vars(self).items():
             option = "--" + name.replace("_", "-")
-            if name in ("inputs", "hash_seed") or value is None:
+            if name in ("inputs", "hash_seed", "aligned") or value is None:
                 continue
             if value is True:
                 parts.append(option)

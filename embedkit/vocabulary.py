@@ -28,11 +28,12 @@ class Vocabulary:
 
     def find(self, word: str) -> int | None:
         """The word's row, if it has one."""
-        return self._rows.get(self.spelling(word))
+        row = self._rows.get(word)
+        return self._rows.get(self.spelling(word)) if row is None else row
 
     def find_all(self, words: Sequence[str]) -> Array:
         """Each word's row, or -1."""
-        rows = {word: self._rows.get(self.spelling(word), -1) for word in set(words)}
+        rows = {word: -1 if (row := self.find(word)) is None else row for word in set(words)}
         return np.fromiter(map(rows.__getitem__, words), np.int64, len(words))
 
     def row(self, word: str) -> int:

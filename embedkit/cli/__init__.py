@@ -18,7 +18,12 @@ COMMANDS = {
     "info": "Show what a file holds, and the command that rebuilds it.",
     "similar": "List a word's neighbours, or answer an analogy.",
     "evaluate": "Score vectors on similarity and analogy sets.",
+    "explain": "List the contexts that mark a word, or that two words share.",
+    "compare": "Compare weightings, reductions and dimensions on one count.",
+    "plot": "Draw a labelled map of words.",
+    "align": "Rotate one space onto another, and list the words that moved most.",
     "export": "Write vectors in another tool's format.",
+    "fetch": "List or download the catalogued data sets.",
     "methods": "List the contexts, weightings and reductions, with their keys.",
     "demo": "Try it all on text that is already on this machine.",
 }

@@ -4,8 +4,6 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from pathlib import Path
 from typing import Any
 
-from embedkit.outputs import check_output
-
 
 def add_output(parser: ArgumentParser, example: str) -> None:
     text = "the file to write; an old one is replaced only once the new one is complete"
@@ -28,7 +26,8 @@ def add_corpus(parser: ArgumentParser) -> None:
     add("inputs", nargs="+", metavar="INPUT", help="a file (gz, bz2, xz or zst too), a folder or -")
     add("--preset", metavar="NAME", help="a whole recipe: best (default), classic or sketch")
     add = parser.add_argument_group("reading").add_argument
-    add("--format", metavar="NAME", help="text (default)")
+    add("--format", metavar="NAME", help="text, conllu or pairs, if the file's name does not tell")
+    add("--field", metavar="NAME", help="the words of CoNLL-U: form (default) or lemma")
     add("--encoding", metavar="NAME", help="default: utf-8")
     add("--tokenizer", metavar="NAME", help="words (default) for raw text, or whitespace")
     add("--keep-case", action="store_true", default=None, help="do not lower-case the text")
@@ -49,7 +48,6 @@ def add_vectors(parser: ArgumentParser, action: str = "store") -> None:
     add("--subwords", action=BooleanOptionalAction, help="n-gram vectors for rare and unseen words")
 
 
-def checked_options(arguments: Namespace) -> dict[str, Any]:
-    """Try the output, and give the library's keyword arguments."""
-    check_output(arguments.output, [*arguments.inputs, arguments.vocab or ""])
-    return {k: v for k, v in vars(arguments).items() if k not in ("inputs", "output", "json")}
+def options(given: Namespace) -> dict[str, Any]:
+    """The library's keyword arguments."""
+    return {k: v for k, v in vars(given).items() if k not in ("inputs", "output", "json")}

@@ -2,6 +2,7 @@ from argparse import ArgumentParser, Namespace
 
 import embedkit
 from embedkit.cli import arguments, info
+from embedkit.outputs import check_output
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -11,5 +12,5 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(given: Namespace) -> None:
-    options = arguments.checked_options(given)
-    info.save_and_report(embedkit.count(given.inputs, **options), given)
+    check_output(given.output, [*given.inputs, given.vocab or ""])
+    info.save_and_report(embedkit.count(given.inputs, **arguments.options(given)), given)

@@ -4,8 +4,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import embedkit
-from embedkit.cli.terminal import plain, print_json, print_table
+from embedkit.cli.terminal import print_json, print_table
 from embedkit.progress import log
+from embedkit.spelling import printable
 
 if TYPE_CHECKING:
     from embedkit import Counts, Embeddings
@@ -48,4 +49,4 @@ def run(given: Namespace) -> None:
     rows += [("context", spec) for spec in recipe["context"]]
     rows += [(name, recipe[name]) for name in ("sketch", "weight", "reduce") if recipe[name]]
     print_table(rows)
-    print(f"\nTo rebuild it:\n{plain(command)}")
+    print(f"\nTo rebuild it:\n{printable(command)}")

@@ -2,24 +2,17 @@
 
 import json
 import logging
-import re
 import sys
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from embedkit import progress
-
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
-
-
-def plain(text: str) -> str:
-    """Spell out control characters, so that a user's word cannot steer the terminal."""
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+from embedkit.spelling import printable
 
 
 def fail(message: str, status: int) -> int:
-    print(f"embedkit: {plain(message)}", file=sys.stderr)
+    print(f"embedkit: {printable(message)}", file=sys.stderr)
     return status
 
 
@@ -38,7 +31,7 @@ def _width(text: str) -> int:
 
 def print_table(rows: Iterable[Sequence[object]], align: str = "") -> None:
     """`align` has a ">" at the place of each column that is set flush right."""
-    table = [[plain(str(cell)) for cell in row] for row in rows]
+    table = [[printable(str(cell)) for cell in row] for row in rows]
     widths = [max(map(_width, column)) for column in zip(*table, strict=True)]
     for row in table:
         cells = []
@@ -50,7 +43,7 @@ def print_table(rows: Iterable[Sequence[object]], align: str = "") -> None:
 
 class _Notes(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        print(plain(record.getMessage()), file=sys.stderr)
+        print(printable(record.getMessage()), file=sys.stderr)
 
 
 @contextmanager

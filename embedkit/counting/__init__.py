@@ -1,11 +1,12 @@
-"""Token ids to counts."""
+"""Token ids to counts. Importing a module here registers its contexts."""
 
 from collections.abc import Iterator
 from functools import partial
 
 from embedkit.corpus import Corpus
+from embedkit.counting import documents, links, windows  # noqa: F401
+from embedkit.counting.base import Context
 from embedkit.counting.columns import Columns
-from embedkit.counting.contexts import Context
 from embedkit.counts import View
 from embedkit.recipe import Recipe
 

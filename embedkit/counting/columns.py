@@ -3,6 +3,7 @@
 The sketch is that of QasemiZadeh, Kallmeyer and Passban 2017.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
@@ -23,3 +24,7 @@ class Columns:
         if sketch is None:
             return cls(contexts, np.arange(len(contexts), dtype=np.uint32))
         return cls([f"#{bucket}" for bucket in range(sketch)], buckets(contexts, sketch, seed))
+
+
+Place = Callable[[list[str]], Columns]
+"""Gives contexts, by their labels, their columns."""

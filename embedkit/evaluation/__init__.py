@@ -3,12 +3,12 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import numpy as np
 
 from embedkit import metrics
 from embedkit.arrays import Array
+from embedkit.datasets import resolve
 from embedkit.embeddings import Embeddings
 from embedkit.errors import UsageError
 from embedkit.evaluation import statistics
@@ -130,7 +130,7 @@ def evaluate(
     """
     examiner = Examiner(metric, compose, analogy.lower(), candidates)
     paths = [sets] if isinstance(sets, str | os.PathLike) else sets
-    loaded = [read_set(Path(path), check_encoding(encoding)) for path in paths]
+    loaded = [read_set(resolve(path), check_encoding(encoding)) for path in paths]
     if seed < 0:
         raise UsageError(f"--seed must be 0 or more, not {seed}.")
     with using(threads):

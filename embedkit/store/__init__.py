@@ -3,12 +3,14 @@
 import json
 import os
 from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from embedkit.embeddings import Embeddings
 from embedkit.errors import InputError
 from embedkit.recipe import Recipe
 from embedkit.store import hdf5
+from embedkit.store.foreign import read_foreign
 from embedkit.store.vectors import read_vectors, write_vectors
 from embedkit.vocabulary import Vocabulary
 
@@ -43,7 +45,8 @@ def load(path: str | os.PathLike[str]) -> "Counts | Embeddings":
         if kind not in ("counts", "vectors", "sparse-vectors"):
             raise InputError(f"{path} holds {kind!r}, not vectors or counts.")
         stored = json.loads(file.strings("recipe", 1)[0])
-        recipe = Recipe(**stored | {name: tuple(stored[name]) for name in ("inputs", "context")})
+        lists = {name: tuple(value) for name, value in stored.items() if isinstance(value, list)}
+        recipe = Recipe(**stored | lists)
         words = file.strings("words")
         frequencies = file.array("frequencies", "<i8", len(words))
         vocabulary = Vocabulary(words, frequencies, recipe.spelling)
@@ -55,6 +58,9 @@ def load(path: str | os.PathLike[str]) -> "Counts | Embeddings":
 
 
 def load_vectors(path: str | os.PathLike[str]) -> Embeddings:
+    """Open one of our vectors files, or read one in word2vec's or GloVe's format."""
+    if not hdf5.is_hdf5(path):
+        return read_foreign(Path(path))
     if not isinstance(loaded := load(path), Embeddings):
         raise InputError(f"{path} holds counts. Make vectors from it with `embedkit build`.")
     return loaded

@@ -58,13 +58,13 @@ class _Memo(threading.local):
 class Encoder:
     def __init__(self, tokenizer: Tokenizer, spelling: Spelling) -> None:
         self.words = Interner(b"")
-        self._tokenizer, self._spelling = tokenizer, spelling
+        self._tokenizer, self.spelling = tokenizer, spelling
         self._memo = _Memo(tokenizer.separators)
         self._lock = threading.Lock()
 
     def tokens(self, text: str) -> Array:
         """The ids of tokens that NULs and newlines already separate."""
-        spelt = self._spelling(text).encode()
+        spelt = self.spelling(text).encode()
         with self._lock:
             return self.words.ids(spelt)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +10,14 @@ import numpy as np
 
 from embedkit import files, progress, threads
 from embedkit.arrays import Array
-from embedkit.corpus import FILE_END, Corpus, Spool
+from embedkit.corpus import ARC, FILE_END, PAIR, Corpus, Links, Spool
+from embedkit.errors import InputError
 from embedkit.kernel import kernel
 from embedkit.recipe import Recipe
-from embedkit.text import sources
+from embedkit.text import conllu, sources
 from embedkit.text.encoder import Encoder
 from embedkit.text.interning import grown
+from embedkit.text.pairs import read_pairs
 from embedkit.text.selection import select
 from embedkit.text.tokenizers import TOKENIZERS, Tokenizer
 
@@ -40,15 +43,40 @@ def _blocks(
         yield text.removesuffix("\n") + "\n", True
 
 
-def _text_ids(paths: list[Path], recipe: Recipe, encoder: Encoder) -> Iterator[Array]:
+def _text_ids(
+    paths: list[Path], recipe: Recipe, encoder: Encoder, advance: progress.Advance
+) -> Iterator[Array]:
     def encode(block: tuple[str, bool]) -> Array:
         ids = encoder.text(block[0])
         return np.append(ids, np.int32(FILE_END)) if block[1] else ids
 
-    size = sum(path.stat().st_size for path in paths) if all(map(Path.is_file, paths)) else None
-    with progress.task("Reading", size, "bytes") as advance:
-        blocks = _blocks(paths, TOKENIZERS[recipe.tokenizer], recipe.encoding, advance)
-        yield from threads.stream(encode, blocks)
+    blocks = _blocks(paths, TOKENIZERS[recipe.tokenizer], recipe.encoding, advance)
+    return threads.stream(encode, blocks)
+
+
+def _spool_tokens(blocks: Iterable[Array], tokens: Spool) -> Array:
+    """Spool the blocks, and give the frequency of each id."""
+    frequencies = np.zeros(0, np.int64)
+    for ids in blocks:
+        frequencies = grown(frequencies, int(ids.max(initial=0)) + 1)
+        _tally(ids, frequencies)
+        tokens.append(ids)
+    return frequencies
+
+
+def _spool_pairs(blocks: Iterable[Array], encoder: Encoder, links: Links) -> Array:
+    """Spool the blocks, and give the sum of each word's counts, rounded up."""
+    totals, is_context = np.zeros(0), np.zeros(0, np.bool_)
+    for pairs in blocks:
+        totals, is_context = (grown(array, encoder.words.known) for array in (totals, is_context))
+        np.add.at(totals, pairs["word"], pairs["count"])
+        is_context[pairs["context"]] = True
+        links.spool.append(pairs)
+    if totals.sum() >= 2**62:
+        raise InputError("The counts add up to more than 2^62. Scale them down.")
+    contexts = np.flatnonzero(is_context)
+    links.names.update(zip(encoder.words.strings(contexts), contexts.tolist(), strict=True))
+    return np.asarray(np.ceil(totals), np.int64)
 
 
 @contextmanager
@@ -58,18 +86,23 @@ def read(
     """Read files or token lists. The corpus can be replayed until the block is left."""
     encoder = Encoder(TOKENIZERS[recipe.tokenizer], recipe.spelling)
     encoder.tokens("\0".join(listed or ()))
-    if paths:
-        blocks = _text_ids(sources.files_in(paths), recipe, encoder)
-    else:
-        blocks = threads.stream(encoder.tokens, sources.joined(token_lists))
-    frequencies = np.zeros(0, np.int64)
-    with closing(Spool(np.int32)) as tokens:
-        for ids in blocks:
-            frequencies = grown(frequencies, int(ids.max(initial=0)) + 1)
-            _tally(ids, frequencies)
-            tokens.append(ids)
-        frequencies = grown(frequencies, encoder.words.known)[: encoder.words.known]
+    size = sum(path.stat().st_size for path in paths if path.is_file()) or None
+    tokens, links = Spool(np.int32), Links(Spool(PAIR if recipe.format == "pairs" else ARC))
+    with closing(tokens), closing(links.spool):
+        with progress.task("Reading", size, "bytes") as advance:
+            if recipe.format == "pairs":
+                pairs = (read_pairs(path, recipe, encoder, advance) for path in paths)
+                found = _spool_pairs(chain.from_iterable(pairs), encoder, links)
+            elif recipe.format == "conllu":
+                parsed = (conllu.token_ids(path, recipe, encoder, links, advance) for path in paths)
+                found = _spool_tokens(chain.from_iterable(parsed), tokens)
+            elif paths:
+                found = _spool_tokens(_text_ids(paths, recipe, encoder, advance), tokens)
+            else:
+                joined = sources.joined(token_lists)
+                found = _spool_tokens(threads.stream(encoder.tokens, joined), tokens)
+        frequencies = grown(found, encoder.words.known)[: encoder.words.known]
         vocabulary, rows = select(encoder.words, frequencies, recipe, listed)
         del encoder
         progress.log.info(f"Read {frequencies.sum():,} tokens, and kept {len(vocabulary):,} words.")
-        yield Corpus(vocabulary, tokens, rows)
+        yield Corpus(vocabulary, tokens, rows, links, paths)

@@ -6,6 +6,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from embedkit.datasets import resolve
 from embedkit.errors import InputError
 from embedkit.files import STDIN
 from embedkit.progress import log
@@ -13,6 +14,7 @@ from embedkit.progress import log
 PathLike: TypeAlias = str | os.PathLike[str]
 Source: TypeAlias = PathLike | Iterable[PathLike] | Iterable[Sequence[str]]
 
+SUFFIXES = {".conllu": "conllu", ".pairs": "pairs"}
 BLOCK_CHARACTERS = 1 << 20
 WHAT_TO_PASS = "Pass paths only, or lists of tokens only, such as [['a', 'b'], ['c']]."
 
@@ -20,7 +22,7 @@ WHAT_TO_PASS = "Pass paths only, or lists of tokens only, such as [['a', 'b'], [
 def sort_out(source: Source) -> tuple[list[Path], Iterable[Any]]:
     """The paths in a source, or its token lists. The other of the two is empty."""
     if isinstance(source, str | os.PathLike):
-        return [Path(source)], ()
+        return [resolve(source)], ()
     if not isinstance(source, Iterable):
         raise InputError(f"{source!r:.60} is not a corpus. {WHAT_TO_PASS}")
     items: Iterator[Any] = iter(source)
@@ -29,21 +31,19 @@ def sort_out(source: Source) -> tuple[list[Path], Iterable[Any]]:
         return [], chain([first], items)
     paths = []
     for item in chain([first], items):
-        if not isinstance(item, str | os.PathLike) or not _exists(Path(item)):
+        if not isinstance(item, str | os.PathLike):
+            raise InputError(f"{item!r:.60} is not a path, as the first item was. {WHAT_TO_PASS}")
+        if isinstance(item, str) and len(item.split()) > 1 and not os.path.exists(item):
             raise InputError(f"{item!r:.200} is not a file or a folder. {WHAT_TO_PASS}")
-        paths.append(Path(item))
+        paths.append(resolve(item))
     return paths, ()
-
-
-def _exists(path: Path) -> bool:
-    return path == STDIN or os.path.exists(path)
 
 
 def files_in(paths: Iterable[Path]) -> list[Path]:
     """The paths, with each folder replaced by the visible files under it, in order of name."""
     found = []
     for path in paths:
-        if not _exists(path):
+        if path != STDIN and not os.path.exists(path):
             raise InputError(f"{str(path)!r:.200} is not a file or a folder. Check the path.")
         if path == STDIN or not path.is_dir():
             found.append(path)
@@ -64,6 +64,18 @@ def _walk(folder: Path, hidden: list[Path], visited: set[Path]) -> Iterator[Path
             yield path
         elif path.resolve() not in visited:  # Links may form a loop.
             yield from _walk(path, hidden, visited)
+
+
+def format_of(paths: list[Path]) -> str:
+    """The format that the files' names tell."""
+    told = {
+        next((SUFFIXES[s] for s in map(str.lower, path.suffixes) if s in SUFFIXES), "text"): path
+        for path in paths
+    }
+    if len(told) > 1:
+        mixed = " and ".join(f"{path} is {name}" for name, path in told.items())
+        raise InputError(f"The inputs differ: {mixed}. Give one kind, or name it with --format.")
+    return next(iter(told), "text")
 
 
 def joined(token_lists: Iterable[Any]) -> Iterator[str]:

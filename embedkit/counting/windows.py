@@ -1,34 +1,24 @@
-"""The kinds of context. Each knows how to count its view of a corpus."""
+"""Contexts that are a word's neighbours on its line."""
 
 import math
-from abc import ABC, abstractmethod
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from embedkit.arrays import Array
-from embedkit.corpus import Corpus
-from embedkit.counting.columns import Columns
-from embedkit.counting.walk import DECAYS, Walk, count_neighbours
+from embedkit.corpus import GAP, Corpus
+from embedkit.counting.base import Context
+from embedkit.counting.columns import Place
+from embedkit.counting.walk import DECAYS, FLAT, REPLAY_TOKENS, Walk, count_neighbours
 from embedkit.counts import View
-from embedkit.errors import UsageError
-from embedkit.spec import Method, key
+from embedkit.errors import InputError, UsageError
+from embedkit.spec import key
 
-Place = Callable[[list[str]], Columns]
 # A stretched window stops after this many times `size` tokens, however common they are.
 MAX_STRETCH = 4
 MIN_SUBSAMPLE = 1e-7
-
-
-@dataclass(frozen=True, kw_only=True)
-class Context(Method, ABC, family="context"):
-    mix: float = key(1.0, "Scale of this view beside the others.", 0, 1000)
-    min_total: float = key(0.0, "Columns counted less often are left out of the vectors.", 0, 1e9)
-
-    @abstractmethod
-    def count(self, corpus: Corpus, place: Place) -> View:
-        """Count this view. `place` gives the contexts, by their labels, their columns."""
+# The pairs on a line grow with the square of its length.
+MAX_LINE_WORDS = 10_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -108,3 +98,28 @@ class Position(Window, name="position"):
     @property
     def reach(self) -> int:
         return self.size  # Offsets count tokens, so subsampling weights them but cannot stretch.
+
+
+def _longest_line(corpus: Corpus) -> int:
+    longest = unfinished = 0
+    for ids in corpus.replay(REPLAY_TOKENS):
+        ids = ids[ids != GAP]
+        lengths = np.diff(np.flatnonzero(ids < 0), prepend=-1 - unfinished, append=len(ids)) - 1
+        longest, unfinished = max(longest, lengths.max()), lengths[-1]
+    return int(longest)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Line(Context, name="line"):
+    """Every other word on the same line."""
+
+    def count(self, corpus: Corpus, place: Place) -> View:
+        if (longest := _longest_line(corpus)) > MAX_LINE_WORDS:
+            raise InputError(
+                f"A line has {longest:,} words, and the context `line` takes {MAX_LINE_WORDS:,}. "
+                "Put a sentence or a paragraph on each line, or use `window` or `document`."
+            )
+        words, size = corpus.vocabulary.words, max(1, longest - 1)
+        columns, offsets = place(words), np.zeros((2, size), np.int64)
+        walk = Walk(size, FLAT, 1.0, np.ones(len(words)), offsets, columns.of_context)
+        return View(columns.labels, count_neighbours(corpus, walk, len(columns.labels), False), 1)

@@ -1,0 +1,58 @@
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import embedkit
+from embedkit.cli import arguments
+from embedkit.cli.terminal import print_json, print_table
+from embedkit.outputs import check_output
+from embedkit.progress import log
+from embedkit.spelling import printable
+
+if TYPE_CHECKING:
+    from embedkit.comparison import Comparison
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.epilog = (
+        "--weight, --reduce and --dim repeat, and every combination is built. The default "
+        "reductions are svd, pca, gaussian, sparse, cauchy and hash. Subwords are off unless asked."
+    )
+    text = "write this page, and a .json and a .csv file beside it"
+    parser.add_argument("-o", "--output", type=Path, metavar="report.html", help=text)
+    arguments.add_corpus(parser)
+    arguments.add_vectors(parser, "append")
+    add = partial(
+        parser.add_argument_group("judging (each repeats)").add_argument,
+        action="append",
+        default=[],
+    )
+    add("--eval", metavar="SET", help="a similarity or analogy set")
+    add("--with", dest="with_", metavar="VECTORS", help="add an .h5, word2vec or GloVe file")
+    add("--word", dest="words", metavar="WORD", help="show this word's neighbours in the report")
+
+
+def run(given: Namespace) -> None:
+    from embedkit.comparison import report
+
+    for path in report.paths(given.output) if given.output else ():
+        check_output(path, [*given.inputs, *given.eval, *given.with_, given.vocab or ""])
+    result = embedkit.compare(given.inputs, **arguments.options(given))
+    try:
+        if given.output:
+            report.write(result, given.output)
+            log.info(f"Wrote {', '.join(map(str, report.paths(given.output)))}.")
+    finally:  # The figures took long to get, so a full disk must not lose them.
+        _print(result, given.json)
+
+
+def _print(result: "Comparison", as_json: bool) -> None:
+    if as_json:
+        return print_json([asdict(row) for row in result.rows])
+    table = result.table()
+    print_table(table, align="<<".ljust(len(table[0]), ">"))
+    print("", *map(printable, result.legend()), sep="\n")
+    if winner := result.winner:
+        print(f"\nThe best {result.criterion} comes from:\n{printable(str(winner.command))}")

@@ -1,0 +1,151 @@
+"""Compare weightings, reductions and dimensions on one count of a corpus."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from embedkit import progress
+from embedkit.arrays import Array, Sparse
+from embedkit.comparison.fidelity import MAX_DENSE_DIM, spectrum
+from embedkit.comparison.grid import Cell, cells, failed, plan
+from embedkit.comparison.ranking import rank
+from embedkit.comparison.results import Comparison, Row
+from embedkit.counting import Context
+from embedkit.counts import Counts
+from embedkit.datasets import resolve
+from embedkit.embeddings import Embeddings
+from embedkit.errors import InputError, UsageError
+from embedkit.evaluation import Examiner
+from embedkit.evaluation.sets import AnalogySet, SimilaritySet, read_set
+from embedkit.options import DEFAULT_DIM, Options
+from embedkit.pipeline import Input
+from embedkit.reduction import Reduction
+from embedkit.store import load_vectors
+from embedkit.text.sources import Source
+from embedkit.threads import using
+from embedkit.weighting import Weighting
+
+__all__ = ["Comparison", "Row", "compare"]
+
+DEFAULT_REDUCTIONS = ("svd", "pca", "gaussian", "sparse", "cauchy", "hash")
+PROBES, PROBE_NEIGHBOURS = 5, 5
+
+Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+
+
+def _several(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+
+
+def _read_sets(paths: Paths) -> dict[str, SimilaritySet | AnalogySet]:
+    """By name, or by path where two share a name."""
+    sets = {str(path): read_set(resolve(path)) for path in _several(paths)}
+    uses = Counter(items.name for items in sets.values())
+    return {path if uses[items.name] > 1 else items.name: items for path, items in sets.items()}
+
+
+def _probes(counts: Counts, words: Iterable[str]) -> list[str]:
+    """The given words, or some from the middle of the frequency range."""
+    if chosen := [counts.words[counts.vocabulary.row(word)] for word in _several(words)]:
+        return chosen
+    rows = np.geomspace(len(counts.words) / 100, len(counts.words) / 8, PROBES).astype(int)
+    return [counts.words[row] for row in dict.fromkeys(rows.tolist())]
+
+
+def _size(matrix: Sparse) -> int:
+    dense = isinstance(matrix, np.ndarray)
+    return sum(
+        a.nbytes for a in ([matrix] if dense else [matrix.data, matrix.indices, matrix.indptr])
+    )
+
+
+def _row(cell: Cell) -> Row:
+    recipe = cell.recipe
+    reduce, weight = Reduction.parse(str(recipe.reduce)), Weighting.parse(str(recipe.weight))
+    row = Row(reduce.short, weight.short, recipe.dim, **asdict(cell.fidelity), error=cell.error)
+    row.seconds, row.peak_bytes, row.cut_from = cell.seconds, cell.peak_bytes, cell.cut_from
+    row.command = recipe.command("vectors.h5")
+    return row
+
+
+class _Examination:
+    """Keeps what is needed of each set of vectors, so that the vectors themselves can go."""
+
+    def __init__(self, sets: dict[str, SimilaritySet | AnalogySet], probes: list[str]) -> None:
+        self.sets, self._probes = sets, probes
+        self.rows: list[Row] = []
+        self.marks: list[list[Array]] = []
+        self.spectra: dict[str, list[float]] = {}
+
+    def add(self, row: Row, vectors: Embeddings) -> Row:
+        marks = [Examiner().marks(vectors, items) for items in self.sets.values()]
+        row.dim, row.bytes = vectors.dim, _size(vectors.matrix)
+        for word in self._probes:
+            found = (
+                word in vectors and vectors[word].any() and vectors.similar(word, PROBE_NEIGHBOURS)
+            )
+            row.neighbours[word] = [near for near, _ in found or ()]
+        if (
+            not vectors.is_sparse
+            and vectors.dim <= MAX_DENSE_DIM
+            and row.method not in self.spectra
+        ):
+            self.spectra[row.method] = spectrum(vectors.matrix)
+        self.rows.append(row)
+        self.marks.append(marks)
+        return row
+
+
+def compare(
+    source: Source | Counts,
+    *,
+    eval: Paths = (),
+    weight: str | Weighting | Sequence[str | Weighting] | None = None,
+    reduce: str | Reduction | Sequence[str | Reduction] | None = None,
+    dim: int | Sequence[int] | None = None,
+    with_: Paths = (),
+    words: str | Iterable[str] = (),
+    threads: int | None = None,
+    **options: Any,
+) -> Comparison:
+    """Build and judge each combination of `weight`, `reduce` and `dim`, on one count.
+
+    `with_` adds outside vector files, and `words` are those whose neighbours are listed. The
+    other options are those of `build`, but subwords are off unless asked for.
+    """
+    shared = Options(**options)  # type: ignore[typeddict-item]
+    if shared.get("preset") == "sketch" and not shared.get("sketch"):
+        raise UsageError("Give the sketch's buckets with --sketch; here --dim is the grid's.")
+    given = Input(source, shared)
+    axes = (
+        _several(weight or None),
+        _several(reduce or DEFAULT_REDUCTIONS),
+        _several(DEFAULT_DIM if dim is None else dim),
+    )
+    recipes, sets = plan(shared, given.recipe, *axes), _read_sets(eval)
+    outside = {str(path): load_vectors(path) for path in _several(with_)}
+    rows = {}
+    with using(threads):
+        counts = given.counted()
+        exam = _Examination(sets, _probes(counts, words))
+        with progress.task("Comparing", len(recipes), "cells") as advance:
+            for cell in cells(counts, recipes):
+                try:
+                    rows[cell.recipe] = (
+                        exam.add(_row(cell), cell.vectors) if cell.vectors else _row(cell)
+                    )
+                except Exception as error:  # Whatever it is, the other cells must go on.
+                    rows[cell.recipe] = _row(failed(cell.recipe, error))
+                advance(1)
+        if not exam.rows:
+            raise InputError(f"Every cell failed. The first: {rows[recipes[0]].error}")
+        others = [exam.add(Row(path, None, None), vectors) for path, vectors in outside.items()]
+        criterion = rank(exam.rows, sets, exam.marks, recipes[0].seed)
+    contexts = [Context.parse(spec).short for spec in counts.recipe.context]
+    ordered = [rows[recipe] for recipe in recipes] + others
+    facts = counts.recipe.inputs, contexts, len(counts.words)
+    return Comparison(ordered, list(sets), *facts, exam.spectra, criterion)

@@ -1,0 +1,25 @@
+"""What every kind of context offers."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+from embedkit.corpus import Corpus
+from embedkit.counting.columns import Place
+from embedkit.counts import View
+from embedkit.spec import Method, key
+
+
+@dataclass(frozen=True, kw_only=True)
+class Context(Method, ABC, family="context"):
+    formats: ClassVar[tuple[str, ...]] = ("text", "conllu")
+    """The input formats that hold this context."""
+
+    columns_are_documents: ClassVar[bool] = False
+
+    mix: float = key(1.0, "Scale of this view beside the others.", 0, 1000)
+    min_total: float = key(0.0, "Columns counted less often are left out of the vectors.", 0, 1e9)
+
+    @abstractmethod
+    def count(self, corpus: Corpus, place: Place) -> View:
+        """Count this view of the corpus."""

@@ -1,0 +1,69 @@
+"""Read lines of a word, a context and perhaps a count, which users have extracted themselves."""
+
+import math
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from embedkit import files, progress
+from embedkit.arrays import Array
+from embedkit.corpus import LINE_END, PAIR
+from embedkit.errors import InputError
+from embedkit.recipe import Recipe
+from embedkit.text.encoder import Encoder
+from embedkit.text.interning import Interner
+
+MAX_COUNT = 2.0**53
+_HEADER = re.compile(r"\s*word\s+context(\s+(count|freq\w*|weight))?[ \t]*$", re.I | re.M)
+_PADDING = re.compile(r"(?<! ) +(?=[\t\n])|(?<![^\t\n]) +")
+_EMPTY_CELL = re.compile(r"(?<![^\t\n])\t(?=[^\t\n])")
+_LAYOUT = "A line holds a word, a context and perhaps a count, with tabs between them."
+
+
+def _count(text: str) -> float:
+    try:
+        return float(text) if 0 <= float(text) <= MAX_COUNT else math.nan
+    except ValueError:
+        return math.nan
+
+
+def _parse(text: str, encoder: Encoder, tabs: bool, place: tuple[Path, int]) -> Array:
+    def refuse(line: int, problem: str) -> InputError:
+        found = text.split("\n")[line]
+        return InputError(f"{place[0]}, line {place[1] + line}: {found!r:.60} {problem}. {_LAYOUT}")
+
+    text = _PADDING.sub("", text) if tabs and " " in text else text
+    if tabs and (empty := _EMPTY_CELL.search(text)):
+        raise refuse(text.count("\n", 0, empty.start()), "has an empty cell")
+    cells = Interner(b"\t" if tabs else b" \t")
+    ids = cells.ids(encoder.spelling(text).encode())
+    ends = np.flatnonzero(ids == LINE_END)
+    sizes = np.diff(ends, prepend=-1) - 1
+    if len(odd := np.flatnonzero((sizes == 1) | (sizes > 3))):
+        raise refuse(odd[0], f"has {sizes[odd[0]]} cells")
+    lines = np.flatnonzero(sizes)
+    firsts, counted = (ends - sizes)[lines], sizes[lines] == 3
+    pairs = np.ones(len(lines), PAIR)
+    distinct, which = np.unique(ids[firsts[counted] + 2], return_inverse=True)
+    pairs["count"][counted] = np.array([*map(_count, cells.strings(distinct))])[which]
+    if len(odd := lines[np.isnan(pairs["count"])]):
+        raise refuse(odd[0], "does not end in a count of 0 or more")
+    shared = encoder.words.ids(cells.lines(0))[::2]  # Each string is followed by a line end.
+    pairs["word"], pairs["context"] = shared[ids[firsts]], shared[ids[firsts + 1]]
+    return pairs
+
+
+def read_pairs(
+    path: Path, recipe: Recipe, encoder: Encoder, advance: progress.Advance
+) -> Iterator[Array]:
+    """Blocks of PAIR records. Tabs part the cells if the first line has one; otherwise spaces."""
+    line, tabs = 1, None
+    for text in files.whole_lines(path, recipe.encoding, advance):
+        if tabs is None and text.strip():
+            tabs = "\t" in text.lstrip().partition("\n")[0].strip()
+            if header := _HEADER.match(text):
+                text = "\n" * header[0].count("\n") + text[header.end() :]
+        yield _parse(text, encoder, bool(tabs), (path, line))
+        line += text.count("\n")

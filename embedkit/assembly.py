@@ -7,7 +7,7 @@ from scipy import sparse
 
 from embedkit import progress, threads
 from embedkit.arrays import Sparse
-from embedkit.blocks import BLOCK_CELLS, RowBlocks, cut
+from embedkit.blocks import RowBlocks
 from embedkit.counting import Context
 from embedkit.counts import View, column_labels
 from embedkit.errors import InputError
@@ -17,19 +17,15 @@ from embedkit.weighting import Weighting
 
 
 def _weighted(view: View, context: Context, weighting: Weighting, sketch: bool) -> Table:
-    margins, labels = Margins.of(view.cells, view.unit, context.columns_are_documents), view.labels
-    kept = np.flatnonzero(margins.columns >= (0 if sketch else context.min_total))
-    if pruned := len(kept) < len(labels):
-        margins, labels = margins.only(kept), [labels[column] for column in kept]
-    weigh = weighting.weigher(margins, view.unit)
-    blocks = []
+    margins = Margins.of(view.cells, view.unit, context.columns_are_documents)
+    most = None if sketch else context.max_columns or None
+    kept = np.sort(np.argsort(-margins.columns, kind="stable")[:most])
+    weigh, blocks = weighting.weigher(margins, view.unit, kept), []
     with progress.task("Weighting", len(view.cells.blocks), "blocks") as advance:
-        for block in threads.stream(
-            lambda b: weigh(b[:, kept] if pruned else b), view.cells.blocks
-        ):
+        for block in threads.stream(weigh, view.cells.drain()):
             blocks.append(block)
             advance(1)
-    return Table(RowBlocks(blocks), labels)
+    return Table(RowBlocks(blocks), [view.labels[column] for column in kept.tolist()])
 
 
 def _norm(matrix: RowBlocks) -> float:
@@ -37,12 +33,13 @@ def _norm(matrix: RowBlocks) -> float:
     return float(np.sqrt(sum(squares)))
 
 
-def _side_by_side(matrices: list[RowBlocks]) -> RowBlocks:
-    def join(rows: slice) -> Sparse:
-        return sparse.hstack([matrix.rows(rows) for matrix in matrices], format="csr")
+def _side_by_side(first: RowBlocks, *others: RowBlocks) -> RowBlocks:
+    def join(part: tuple[slice, Sparse]) -> Sparse:
+        rows, block = part
+        return sparse.hstack([block, *(other.rows(rows) for other in others)], format="csr")
 
-    sizes = np.sum([matrix.row_sizes() for matrix in matrices], axis=0)
-    return RowBlocks(threads.each(join, cut(np.append(0, np.cumsum(sizes)), BLOCK_CELLS)))
+    spans = [rows for rows, _ in first]
+    return RowBlocks(list(threads.stream(join, zip(spans, first.drain(), strict=True))))
 
 
 def assemble(
@@ -55,10 +52,9 @@ def assemble(
 ) -> Table:
     """A lone view keeps its values. Each of several is scaled to a Frobenius norm of its `mix`.
 
-    Values that must stay counts are only multiplied by it.
+    Values that must stay counts are only multiplied by it. The views are used up.
     """
-    # `map` lets go of each view before the next is counted.
-    tables = list(map(lambda v, c: _weighted(v, c, weighting, sketch), views, contexts))
+    tables = [_weighted(*pair, weighting, sketch) for pair in zip(views, contexts, strict=True)]
     if not any(table.matrix.nnz and c.mix for table, c in zip(tables, contexts, strict=True)):
         raise InputError(
             f"No word has a context that keeps any weight under {weighting.name}. Give more text, "
@@ -70,5 +66,5 @@ def assemble(
         scale = np.float32(context.mix / (1 if as_counts else _norm(table.matrix) or 1))
         for block in table.matrix.blocks:
             block.data *= scale
-    matrix = _side_by_side([table.matrix for table in tables])
+    matrix = _side_by_side(*(table.matrix for table in tables))
     return Table(matrix, column_labels([table.labels for table in tables]))

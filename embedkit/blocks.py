@@ -76,5 +76,16 @@ class RowBlocks:
         ]
         return parts[0] if len(parts) == 1 else sparse.vstack(parts, format="csr")
 
+    def head(self, rows: int) -> Self:
+        """The first rows, with no copy of whole blocks."""
+        kept = [(held, block) for held, block in self if held.start < rows]
+        return type(self)([b if held.stop <= rows else b[: rows - held.start] for held, b in kept])
+
+    def drain(self) -> Iterator[Sparse]:
+        """Give up the blocks one by one, so that each is freed once it has been used."""
+        self.blocks.reverse()
+        while self.blocks:
+            yield self.blocks.pop()
+
     def whole(self) -> Sparse:
         return sparse.vstack(self.blocks, format="csr")

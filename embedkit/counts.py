@@ -1,7 +1,7 @@
 """Co-occurrence counts: words by contexts."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from scipy import sparse
@@ -21,6 +21,10 @@ class View:
     cells: RowBlocks = field(repr=False)
     unit: int
     """The integer that stands for a count of 1."""
+
+    def loan(self) -> "View":
+        """The same blocks in a list of its own, which the borrower may drain."""
+        return replace(self, cells=RowBlocks(list(self.cells.blocks)))
 
     def real(self, block: Sparse) -> Sparse:
         """One of the blocks in real units."""

@@ -1,6 +1,6 @@
 """What a weighting learns from a whole matrix."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -33,6 +33,3 @@ class Margins:
         for block in counts.blocks:
             _add_columns(block.data, block.indices, sums)
         return cls(sums[:, 0] / unit, sums[:, 1], counts.shape[0], documents)
-
-    def only(self, columns: Array) -> Self:
-        return replace(self, columns=self.columns[columns], holders=self.holders[columns])

@@ -41,11 +41,11 @@ class Options(TypedDict, total=False):
 PRESETS: dict[str, Options] = {
     "best": {
         "context": [
-            "window:size=7,decay=linear,subsample=1e-4",
-            "position:size=2,mix=0.7,min_total=30",
+            "window:size=5,decay=harmonic,subsample=3e-5,max_columns=50000",
+            "position:size=2,mix=0.5,max_columns=15000",
         ],
         "weight": "root",
-        "reduce": "svd:power=0.35",
+        "reduce": "svd:power=0.3,rows=20000",
         "subwords": True,
     },
     "classic": {

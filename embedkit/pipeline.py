@@ -51,7 +51,7 @@ class Input:
     def views(self) -> Iterator[tuple[Vocabulary, Iterable[View]]]:
         """A corpus's views are counted only as they are taken, so they need not all be held."""
         if self.counts:
-            yield self.counts.vocabulary, self.counts.views
+            yield self.counts.vocabulary, map(View.loan, self.counts.views)
             return
         recipe = self.recipe
         with reading.read(self._paths, self._token_lists, recipe, _listed(recipe)) as corpus:

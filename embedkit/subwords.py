@@ -1,19 +1,20 @@
 """Fit a vector to each character n-gram, so that a word's n-grams add up to its vector.
 
 With G the words by their n-grams and X the word vectors, this is the ridge regression G Z = X.
-A word's vector becomes X + G Z: where its own evidence is thin, its spelling fills in.
+A word's vector becomes X + share G Z: where its own evidence is thin, its spelling fills in.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from embedkit import progress, threads
-from embedkit.algebra.operator import Operator
-from embedkit.algebra.product import PANEL
-from embedkit.arrays import Array
-from embedkit.blocks import RowBlocks
-from embedkit.metrics import lengths, unit
+from embedkit.algebra.product import PANEL, times
+from embedkit.algebra.transpose import transposed
+from embedkit.arrays import Array, Sparse
+from embedkit.blocks import RowBlocks, csr
+from embedkit.metrics import lengths
 from embedkit.ngrams import Ngrams, ngram_keys
 from embedkit.vocabulary import Vocabulary
 
@@ -23,13 +24,17 @@ WORD_BYTES, HEADER_BYTES = 48, 1 << 15
 
 @dataclass(frozen=True)
 class Settings:
-    min_words: int = 3
+    min_words: int = 2
     """An n-gram is used if the vocabulary holds it this many times."""
-    penalty: float = 1.0
+    penalty: float = 0.5
     trusted: float = 100.0
     """Words seen less often than this weigh less in the fit."""
-    share: float = 1.0
-    steps: int = 8
+    share: float = 1.5
+    """Of G Z in a word's vector."""
+    steps: int = 4
+
+
+DEFAULTS = Settings()
 
 
 def _room(vocabulary: Vocabulary, dim: int) -> int:
@@ -39,7 +44,7 @@ def _room(vocabulary: Vocabulary, dim: int) -> int:
     return max(spare // (2 * dim + 8), len(vocabulary) // 2)
 
 
-def _design(words: list[str], min_words: int, most: int) -> tuple[Array, RowBlocks]:
+def _design(words: list[str], min_words: int, most: int) -> tuple[Array, Sparse]:
     """The keys of the commonest n-grams, and G."""
     owners, keys = ngram_keys(words)
     distinct, which, uses = np.unique(keys, return_inverse=True, return_counts=True)
@@ -51,48 +56,68 @@ def _design(words: list[str], min_words: int, most: int) -> tuple[Array, RowBloc
     sizes = np.bincount(owners[columns >= 0], minlength=len(words))
     data = np.repeat(np.maximum(sizes, 1) ** -0.5, sizes).astype(np.float32)
     indptr = np.append(0, np.cumsum(sizes))
-    return distinct[chosen], RowBlocks.from_arrays(data, columns[columns >= 0], indptr, len(chosen))
+    return distinct[chosen], csr(data, columns[columns >= 0], indptr, len(chosen))
 
 
-def _dots(one: Array, other: Array) -> Array:
-    return np.asarray(np.einsum("ij,ij->j", one, other) + np.float32(1e-30))
+class _Ridge:
+    """Solves (Gᵀ W G + penalty) Z = Gᵀ W X by conjugate gradients.
+
+    G's columns are scaled so that the system has a unit diagonal, which speeds that up.
+    """
+
+    def __init__(self, design: Sparse, weights: Array, penalty: float) -> None:
+        self.scale = ((design.multiply(design).T @ weights + penalty) ** -0.5)[:, None]
+        self._penalty = penalty * self.scale**2
+        scaled = design @ sparse.diags_array(self.scale[:, 0])
+        self.design = RowBlocks.of(scaled)
+        self._back = transposed(RowBlocks.of(sparse.diags_array(weights) @ scaled))
+
+    def solve(self, target: Array, steps: int) -> Array:
+        """Z / scale."""
+        residual = np.ascontiguousarray(times(self._back, target))
+        solution, direction, size = np.zeros_like(residual), np.zeros_like(residual), np.inf
+        spare = np.empty_like(residual)
+        for _ in range(steps):
+            size, before = np.vdot(residual, residual), size
+            if size < 1e-20:
+                break
+            direction *= size / before
+            direction += residual
+            image = times(self._back, times(self.design, direction))
+            image += np.multiply(direction, self._penalty, out=spare)
+            step = size / np.vdot(direction, image)
+            solution += np.multiply(direction, step, out=spare)
+            residual -= np.multiply(image, step, out=spare)
+        return solution
 
 
-def _ridge(design: Operator, weights: Array, target: Array, settings: Settings) -> Array:
-    """Solve (Gᵀ W G + penalty) Z = Gᵀ W target by Jacobi-preconditioned conjugate gradients."""
-    blocks = design.columns.blocks
-    diagonal = np.concatenate([b.multiply(b) @ weights for b in blocks]) + settings.penalty
-    residual = design.T @ (weights * target)
-    solution, direction = np.zeros_like(residual), residual / diagonal
-    size = _dots(residual, direction)
-    for _ in range(settings.steps):
-        image = design.T @ (weights * (design @ direction)) + settings.penalty * direction
-        step = size / _dots(direction, image)
-        solution += step * direction
-        residual -= step * image
-        scaled = residual / diagonal
-        size, before = _dots(residual, scaled), size
-        direction = scaled + size / before * direction
-    return solution
+def _standardise(vectors: Array, seen: Array) -> None:
+    """Leave only each word's direction away from the common one."""
+    vectors *= seen / np.maximum(lengths(vectors), 1e-30)[:, None]
+    vectors -= vectors.sum(axis=0, dtype=float).astype(np.float32) / np.float32(seen.sum())
+    vectors *= seen / np.maximum(lengths(vectors), 1e-30)[:, None]
 
 
 def with_subwords(
-    vocabulary: Vocabulary, vectors: Array, settings: Settings = Settings()
+    vocabulary: Vocabulary, vectors: Array, settings: Settings = DEFAULTS
 ) -> tuple[Array, Ngrams | None]:
     """The improved word vectors, and the n-grams if the words share any."""
     dim, seen = vectors.shape[1], lengths(vectors)[:, None] > 0
-    keys, matrix = _design(vocabulary.words, settings.min_words, _room(vocabulary, dim))
+    keys, design = _design(vocabulary.words, settings.min_words, _room(vocabulary, dim))
     if not len(keys):
         return vectors, None
-    design = Operator.of(matrix)
-    vectors = unit(vectors)
-    vectors = unit(vectors - vectors.mean(axis=0)) * seen
-    weights = np.minimum(1, np.sqrt(vocabulary.frequencies / settings.trusted))[:, None] * seen
-    ngrams = np.empty((len(keys), dim), np.float16)
+    weights = np.minimum(1, np.sqrt(vocabulary.frequencies / settings.trusted)) * seen[:, 0]
+    ridge = _Ridge(design, weights.astype(np.float32), settings.penalty)
+    words, ngrams = vectors.copy(), np.empty((len(keys), dim), np.float16)
+    _standardise(words, seen)
+
+    def fit(columns: slice) -> int:
+        fitted = ridge.solve(words[:, columns], settings.steps)
+        words[:, columns] += times(ridge.design, fitted) * (np.float32(settings.share) * seen)
+        ngrams[:, columns] = fitted * ridge.scale
+        return columns.stop - columns.start
+
     with progress.task("Fitting subwords", dim, "dimensions") as advance:
-        for columns in threads.spans(dim, PANEL):
-            fitted = _ridge(design, weights.astype(np.float32), vectors[:, columns], settings)
-            vectors[:, columns] += settings.share * (design @ fitted) * seen
-            ngrams[:, columns] = fitted
-            advance(fitted.shape[1])
-    return vectors, Ngrams(keys, ngrams)
+        for done in threads.stream(fit, threads.spans(dim, PANEL)):
+            advance(done)
+    return words, Ngrams(keys, ngrams)

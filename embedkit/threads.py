@@ -41,15 +41,19 @@ def using(threads: int | None) -> Iterator[None]:
         _threads.reset(token)
 
 
+def _pool() -> ThreadPoolExecutor:
+    # Work that is itself on the pool shares out nothing further.
+    return ThreadPoolExecutor(available(), initializer=_threads.set, initargs=(1,))
+
+
 def stream(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Map on the pool, in order, taking only a few items ahead of the consumer."""
-    threads = available()
-    pool = ThreadPoolExecutor(threads)
+    pool, ahead = _pool(), 2 * available()
     pending: deque[Future[Result]] = deque()
     try:
         for item in items:
             pending.append(pool.submit(function, item))
-            if len(pending) > 2 * threads:
+            if len(pending) > ahead:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
@@ -59,7 +63,9 @@ def stream(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterato
 
 def each(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """Map on the pool, and wait for all the results."""
-    with ThreadPoolExecutor(available()) as pool:
+    if available() == 1:
+        return list(map(function, items))
+    with _pool() as pool:
         return list(pool.map(function, items))
 
 

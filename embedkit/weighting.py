@@ -9,6 +9,7 @@ import numpy as np
 
 from embedkit.arrays import Array, Sparse
 from embedkit.blocks import csr
+from embedkit.kernel import kernel
 from embedkit.margins import Margins
 from embedkit.spec import Method, key
 
@@ -46,23 +47,39 @@ def log(values: Array) -> Array:
     return np.asarray(np.log(np.where(values > 0, values, 1)))
 
 
+@kernel
+def _compact(values: Array, indices: Array, indptr: Array) -> int:
+    # Closes the gaps of zeros and of dropped columns. Every cell is written, to avoid a branch.
+    size = start = np.uint64(0)
+    for row in range(1, len(indptr)):
+        for at in range(start, np.uint64(indptr[row])):
+            value, column = values[at], indices[at]
+            values[size], indices[size] = value, column
+            size += np.uint64((value != 0) & (column >= 0))
+        start, indptr[row] = np.uint64(indptr[row]), size
+    return int(size)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Weighting(Method, ABC, family="weighting"):
     @abstractmethod
     def formula(self, margins: Margins) -> Formula:
         """The function from a block's cells to their values. Whatever blocks share is done here."""
 
-    def weigher(self, margins: Margins, unit: int = 1) -> Callable[[Sparse], Sparse]:
-        """The function from a block of counts to its float32 values, with no stored zeros."""
-        formula = self.formula(margins)
+    def weigher(
+        self, margins: Margins, unit: int = 1, columns: Array | None = None
+    ) -> Callable[[Sparse], Sparse]:
+        """The function from a block of counts to its float32 values in these rising columns."""
+        formula, everything = self.formula(margins), np.arange(len(margins.columns))
+        kept = everything if columns is None else columns
+        places = np.full(len(everything), -1, np.int32)
+        places[kept] = everything[: len(kept)]
 
         def weigh(block: Sparse) -> Sparse:
             values = formula(Cells(block, unit)).astype(np.float32)
-            if values.all():
-                return csr(values, block.indices, block.indptr, block.shape[1])
-            kept = np.flatnonzero(values != 0)
-            indptr = np.searchsorted(kept, block.indptr)
-            return csr(values.take(kept), block.indices.take(kept), indptr, block.shape[1])
+            indices, indptr = places.take(block.indices), block.indptr.astype(np.int32)
+            size = _compact(values, indices, indptr)
+            return csr(values[:size].copy(), indices[:size].copy(), indptr, len(kept))
 
         return weigh
 

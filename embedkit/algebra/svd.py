@@ -25,8 +25,8 @@ class Factors:
     values: Array
     vectors: Array
     """A V S^(power - 1), which is U S^power."""
-    axes: Array | None
-    """V S^(power - 1), which takes any row to its vector. Left out unless it was asked for."""
+    axes: Callable[[], Array]
+    """Computes V S^(power - 1), which takes any row to its vector."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,9 +71,7 @@ def _fix_signs(vectors: Array) -> Array:
     return signs
 
 
-def svd(
-    matrix: Operator, dim: int, *, power: float, precise: bool, seed: int, axes: bool = False
-) -> Factors:
+def svd(matrix: Operator, dim: int, *, power: float, precise: bool, seed: int) -> Factors:
     """At most `dim` factors: fewer if the matrix has a lower rank."""
     tall = matrix.shape[0] > 2 * matrix.shape[1]
     found = _eigenpairs(matrix.T if tall else matrix, dim, precise, seed)
@@ -81,14 +79,12 @@ def svd(
     if not rank:
         raise InputError("All rows are the same, so there is nothing to reduce. Give more text.")
     values = np.sqrt(found.values[:rank])
-    mapping = None
-    if tall:
-        mapping = found.combine(found.vectors[:, :rank] * values ** (power - 1))
-        vectors = matrix @ mapping
-    else:
-        scale = values ** (power - 2)
-        vectors = found.combine(found.images[:, :rank] * scale)
-        if axes:
-            mapping = matrix.T @ found.combine(found.vectors[:, :rank] * scale)
-    signs = _fix_signs(vectors)
-    return Factors(values, vectors, None if mapping is None else mapping * signs)
+    scale = values ** (power - 1 if tall else power - 2)
+
+    def axes() -> Array:
+        near = found.combine(found.vectors[:, :rank] * scale)
+        return near if tall else matrix.T @ near
+
+    vectors = matrix @ axes() if tall else found.combine(found.images[:, :rank] * scale)
+    scale *= _fix_signs(vectors)
+    return Factors(values, vectors, axes)

@@ -14,7 +14,7 @@ from scipy import sparse
 from embedkit import pipeline
 from embedkit.blocks import RowBlocks
 from embedkit.comparison.fidelity import Fidelity, Original
-from embedkit.counts import Counts
+from embedkit.counts import Counts, View
 from embedkit.embeddings import Embeddings
 from embedkit.errors import UsageError
 from embedkit.options import Options, checked, for_building
@@ -119,7 +119,7 @@ def cells(counts: Counts, recipes: list[Recipe]) -> Iterator[Cell]:
     for _, group in groupby(sorted(recipes, key=weighting), weighting):
         alike = list(group)
         try:
-            table = pipeline.weigh(counts.views, alike[0])
+            table = pipeline.weigh(map(View.loan, counts.views), alike[0])
             original = Original(table, alike[0].seed)
         except Exception as error:
             yield from (failed(recipe, error) for recipe in alike)

@@ -18,7 +18,7 @@ class Context(Method, ABC, family="context"):
     columns_are_documents: ClassVar[bool] = False
 
     mix: float = key(1.0, "Scale of this view beside the others.", 0, 1000)
-    min_total: float = key(0.0, "Columns counted less often are left out of the vectors.", 0, 1e9)
+    max_columns: int = key(0, "Build from only this many of the commonest; 0 is all.", 0, 2**31)
 
     @abstractmethod
     def count(self, corpus: Corpus, place: Place) -> View:

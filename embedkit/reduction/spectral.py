@@ -21,25 +21,27 @@ class SVD(Reduction, name="svd"):
 
     power: float = key(0.5, "Power of the singular values; 1 keeps distances best.", 0, 2)
     accuracy: str = key("normal", "How far the solver converges.", "normal", "high")
+    rows: int = key(0, "Find the axes from only this many of the first rows; 0 is all.", 0, 2**31)
 
     def origin(self, table: Table) -> Array | None:
         """What is taken from every row first."""
         return None
 
-    def _factors(self, matrix: Operator, dim: int, seed: int, axes: bool) -> Factors:
-        precise = self.accuracy == "high"
-        return svd(matrix, dim, power=self.power, precise=precise, seed=seed, axes=axes)
+    def _factors(self, table: Table, dim: int, seed: int) -> Factors:
+        matrix = table.matrix.head(max(self.rows, 2 * dim)) if self.rows else table.matrix
+        operator = Operator.of(matrix, self.origin(table))
+        return svd(operator, dim, power=self.power, precise=self.accuracy == "high", seed=seed)
 
     def fit(self, table: Table, dim: int, seed: int) -> Projection:
-        origin = self.origin(table)
-        factors = self._factors(Operator.of(table.matrix, origin), dim, seed, axes=True)
-        assert factors.axes is not None
-        offset = None if origin is None else origin.astype(np.float32) @ factors.axes
-        return Projection(factors.axes, offset, factors.values)
+        factors, origin = self._factors(table, dim, seed), self.origin(table)
+        axes = factors.axes()
+        offset = None if origin is None else origin.astype(np.float32) @ axes
+        return Projection(axes, offset, factors.values)
 
     def reduce(self, table: Table, dim: int, seed: int) -> Array:
-        matrix = Operator.of(table.matrix, self.origin(table))
-        return self._factors(matrix, dim, seed, axes=False).vectors
+        if 0 < self.rows < table.matrix.shape[0]:
+            return self.fit(table, dim, seed).apply(table.matrix)
+        return self._factors(table, dim, seed).vectors
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from embedkit import threads
+from embedkit.algebra.dense import map_rows
 from embedkit.arrays import Array
 from embedkit.embeddings import Embeddings
 from embedkit.errors import InputError, UsageError
@@ -25,8 +26,7 @@ class Alignment:
 
 def _rotated(vectors: Embeddings, rotation: Array) -> Embeddings:
     def rotate(matrix: Array) -> Array:
-        parts = threads.each(lambda rows: matrix[rows] @ rotation, vectors.chunks(len(matrix)))
-        return np.concatenate(parts, dtype=matrix.dtype)
+        return map_rows(lambda rows: rows @ rotation, matrix, np.empty_like(matrix))
 
     ngrams = vectors.ngrams and Ngrams(vectors.ngrams.keys, rotate(vectors.ngrams.vectors))
     return replace(vectors, matrix=rotate(vectors.matrix), metric="cosine", ngrams=ngrams)

@@ -41,7 +41,7 @@ class Options(TypedDict, total=False):
 PRESETS: dict[str, Options] = {
     "best": {
         "context": [
-            "window:size=5,decay=harmonic,subsample=3e-5,max_columns=50000",
+            "window:size=7,decay=harmonic,subsample=3e-5,max_columns=50000",
             "position:size=2,mix=0.5,max_columns=15000",
         ],
         "weight": "root",

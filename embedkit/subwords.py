@@ -10,11 +10,12 @@ import numpy as np
 from scipy import sparse
 
 from embedkit import progress, threads
+from embedkit.algebra.dense import gram, map_rows
 from embedkit.algebra.product import PANEL, times
 from embedkit.algebra.transpose import transposed
 from embedkit.arrays import Array, Sparse
 from embedkit.blocks import RowBlocks, csr
-from embedkit.metrics import lengths
+from embedkit.metrics import lengths, unit
 from embedkit.ngrams import Ngrams, ngram_keys
 from embedkit.vocabulary import Vocabulary
 
@@ -24,6 +25,8 @@ WORD_BYTES, HEADER_BYTES = 48, 1 << 15
 
 @dataclass(frozen=True)
 class Settings:
+    whitening: float = 0.35
+    """From 0, which only centres the word vectors, to 0.5, which whitens them fully."""
     min_words: int = 2
     """An n-gram is used if the vocabulary holds it this many times."""
     penalty: float = 0.5
@@ -31,7 +34,7 @@ class Settings:
     """Words seen less often than this weigh less in the fit."""
     share: float = 1.5
     """Of G Z in a word's vector."""
-    steps: int = 4
+    steps: int = 6
 
 
 DEFAULTS = Settings()
@@ -91,11 +94,16 @@ class _Ridge:
         return solution
 
 
-def _standardise(vectors: Array, seen: Array) -> None:
-    """Leave only each word's direction away from the common one."""
-    vectors *= seen / np.maximum(lengths(vectors), 1e-30)[:, None]
-    vectors -= vectors.sum(axis=0, dtype=float).astype(np.float32) / np.float32(seen.sum())
-    vectors *= seen / np.maximum(lengths(vectors), 1e-30)[:, None]
+def _standardised(vectors: Array, whitening: float) -> Array:
+    """Unit rows, centred and partly whitened, so that no direction is common to many words."""
+    rows = map_rows(unit, vectors, np.empty_like(vectors))
+    mean = rows.mean(axis=0, dtype=float).astype(np.float32)
+    map_rows(lambda part: unit(part - mean) * part.any(axis=1, keepdims=True), rows, rows)
+    variances, axes = np.linalg.eigh(gram(rows, np.float32))
+    # Directions that hardly vary hold rounding error, which must not be blown up.
+    damping = np.maximum(variances / (np.median(variances) / 4 + 1e-12), 1) ** -whitening
+    whiten = ((axes * damping) @ axes.T).astype(np.float32)
+    return map_rows(lambda part: unit(part @ whiten), rows, rows)
 
 
 def with_subwords(
@@ -108,8 +116,10 @@ def with_subwords(
         return vectors, None
     weights = np.minimum(1, np.sqrt(vocabulary.frequencies / settings.trusted)) * seen[:, 0]
     ridge = _Ridge(design, weights.astype(np.float32), settings.penalty)
-    words, ngrams = vectors.copy(), np.empty((len(keys), dim), np.float16)
-    _standardise(words, seen)
+    words, ngrams = (
+        _standardised(vectors, settings.whitening),
+        np.empty((len(keys), dim), np.float16),
+    )
 
     def fit(columns: slice) -> int:
         fitted = ridge.solve(words[:, columns], settings.steps)

@@ -7,11 +7,10 @@ better than the repeated wide block of a randomised SVD (Musco and Musco 2015).
 import numpy as np
 
 from embedkit import progress, threads
+from embedkit.algebra.dense import ROWS_PER_TASK
 from embedkit.algebra.operator import Operator
 from embedkit.algebra.product import PANEL, empty_panel
 from embedkit.arrays import Array
-
-ROWS_PER_TASK = 4096
 
 
 class Krylov:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from embedkit import progress, threads
-from embedkit.algebra.lanczos import ROWS_PER_TASK, Krylov
+from embedkit.algebra.dense import ROWS_PER_TASK
+from embedkit.algebra.lanczos import Krylov
 from embedkit.algebra.operator import Operator
 from embedkit.algebra.product import PANEL
 from embedkit.arrays import Array

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from embedkit import metrics, threads
+from embedkit.algebra.dense import gram
 from embedkit.algebra.product import times
 from embedkit.algebra.transpose import transposed
 from embedkit.arrays import Array, Sparse
@@ -90,8 +91,8 @@ class Original:
             return 1.0 if vectors.is_sparse else None
         centred = vectors.matrix - vectors.matrix.mean(axis=0, dtype=float).astype(np.float32)
         centred /= np.maximum(np.abs(centred).max(axis=0), 1e-30)
-        spread = np.linalg.pinv(_gram(centred), rtol=1e-9, hermitian=True)
-        return min(1.0, float(np.sum(spread * _gram(times(self._columns, centred))) / total))
+        spread = np.linalg.pinv(gram(centred), rtol=1e-9, hermitian=True)
+        return min(1.0, float(np.sum(spread * gram(times(self._columns, centred))) / total))
 
     def judge(self, vectors: Embeddings) -> Fidelity:
         """The vectors must have a row for each of the table's."""
@@ -100,15 +101,7 @@ class Original:
         return Fidelity(distortion, self._recall(rows, vectors), self._variance(vectors))
 
 
-def _gram(rows: Array) -> Array:
-    def part(span: slice) -> Array:
-        precise = rows[span].astype(np.float64)
-        return precise.T @ precise
-
-    return sum(threads.stream(part, threads.spans(len(rows), 4096)), np.zeros((rows.shape[1],) * 2))
-
-
 def spectrum(vectors: Array) -> list[float]:
     """The singular values, as shares of the largest."""
-    values = np.sqrt(np.maximum(np.linalg.eigvalsh(_gram(vectors))[::-1], 0))
+    values = np.sqrt(np.maximum(np.linalg.eigvalsh(gram(vectors))[::-1], 0))
     return [float(value) for value in values / (values[0] or 1)]

@@ -67,3 +67,25 @@ def vectors_file(corpus_file, tmp_path_factory):
     path = tmp_path_factory.mktemp("vectors") / "topics.h5"
     embedkit.build(corpus_file, dim=20).save(path)
     return path
+
+
+@pytest.fixture(scope="session")
+def pairs_file(tmp_path_factory):
+    """Pairs that are rated high if they share a topic. A few have an unseen word."""
+    random, lines = np.random.default_rng(0), []
+    for a, b in random.choice(["red", "blue", "green"], (200, 2)):
+        i, j = random.choice(42, 2, replace=False)
+        lines.append(f"{a.title()}{i}\t{b}{j}\t{5 * (a == b) + random.integers(3)}\n")
+    path = tmp_path_factory.mktemp("sets") / "pairs.txt"
+    path.write_text("".join(lines))
+    return path
+
+
+@pytest.fixture(scope="session")
+def analogies_file(tmp_path_factory):
+    lines = []
+    for a, b in [("red", "blue"), ("grey", "pink")]:
+        lines += [f": {a}\n", *(f"{a}{i} {b}{i} {a}{i + 1} {b}{i + 1}\n" for i in range(30))]
+    path = tmp_path_factory.mktemp("sets") / "analogies.txt"
+    path.write_text("".join(lines))
+    return path

@@ -15,6 +15,7 @@ from embedkit.errors import InputError
 
 # Below this share of the largest eigenvalue, a direction is rounding error.
 NEGLIGIBLE = 1e-12
+DOUBTFUL = 1e-6
 # For high accuracy: the largest residual of an eigenpair, as a share of its eigenvalue.
 TOLERANCE = 0.01
 
@@ -58,9 +59,14 @@ def _eigenpairs(matrix: Operator, count: int, precise: bool, seed: int) -> _Eige
             values, vectors, residuals = space.ritz(count)
             errors = np.linalg.norm(residuals, axis=0)
             if size == most or (errors <= TOLERANCE * values + NEGLIGIBLE * values[0]).all():
-                images = np.vstack([vectors * values, residuals])
-                return _Eigenpairs(values, vectors, images, space.combine)
+                break
             size = min(most, space.size * 9 // 8)
+    images = np.vstack([vectors * values, residuals])
+    # In float32 the smallest values may be nothing but rounding. |Aᵀ u| tells.
+    if len(doubtful := np.flatnonzero(values < DOUBTFUL * values[0])):
+        measured = np.square(matrix.T @ space.combine(vectors[:, doubtful])).sum(axis=0)
+        values[doubtful[measured < values[doubtful] / 2]] = 0
+    return _Eigenpairs(values, vectors, images, space.combine)
 
 
 def _fix_signs(vectors: Array) -> Array:
@@ -76,16 +82,16 @@ def svd(matrix: Operator, dim: int, *, power: float, precise: bool, seed: int) -
     """At most `dim` factors: fewer if the matrix has a lower rank."""
     tall = matrix.shape[0] > 2 * matrix.shape[1]
     found = _eigenpairs(matrix.T if tall else matrix, dim, precise, seed)
-    rank = np.count_nonzero(found.values > NEGLIGIBLE * max(found.values[0], 0))
-    if not rank:
+    real = found.values > NEGLIGIBLE * max(found.values[0], 0)
+    if not real.any():
         raise InputError("All rows are the same, so there is nothing to reduce. Give more text.")
-    values = np.sqrt(found.values[:rank])
+    values = np.sqrt(found.values[real])
     scale = values ** (power - 1 if tall else power - 2)
 
     def axes() -> Array:
-        near = found.combine(found.vectors[:, :rank] * scale)
+        near = found.combine(found.vectors[:, real] * scale)
         return near if tall else matrix.T @ near
 
-    vectors = matrix @ axes() if tall else found.combine(found.images[:, :rank] * scale)
+    vectors = matrix @ axes() if tall else found.combine(found.images[:, real] * scale)
     scale *= _fix_signs(vectors)
     return Factors(values, vectors, axes)

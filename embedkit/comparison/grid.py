@@ -87,13 +87,13 @@ def _family(
 ) -> Iterator[Cell]:
     """The cells of one weighting and one reduction, from the highest dimension down."""
     method, source = Reduction.parse(recipes[0].reduce or Unreduced()), None
-    _warm_up(method)
     for recipe in sorted(recipes, key=lambda recipe: -(recipe.dim or 0)):
         try:
             if source and method.nested and recipe.dim:
                 matrix, cut_from = method.truncate(source.matrix, recipe.dim), source.dim
                 vectors = replace(source, matrix=matrix, recipe=recipe)
             else:
+                _warm_up(method)
                 reduce = partial(pipeline.reduce, counts.vocabulary, table, recipe)
                 source, seconds, peak = _measured(reduce)
                 vectors, cut_from = source, None

@@ -7,13 +7,10 @@ disjoint rows.
 
 import threading
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from llvmlite import ir
-from numba import types
 from numba.cpython.unsafe.numbers import trailing_zeros
-from numba.extending import intrinsic
 from scipy import sparse
 
 from embedkit import progress, threads
@@ -21,7 +18,7 @@ from embedkit.arrays import Array, Sparse
 from embedkit.blocks import BLOCK_CELLS, RowBlocks, csr, cut
 from embedkit.corpus import GAP, LINE_END, Corpus
 from embedkit.errors import InputError
-from embedkit.kernel import kernel
+from embedkit.kernel import kernel, prefetch
 
 BLOCK_TOKENS = 1 << 25
 REPLAY_TOKENS = 1 << 18
@@ -42,21 +39,6 @@ class Walk(NamedTuple):
     """[left or right, steps taken - 1]: where that place's contexts start, or -1 to skip a side."""
     columns: Array
     """The column of each context."""
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def _prefetch(typing: Any, array: Any, index: Any) -> Any:
-    """Ask the processor to start loading `array[index]`."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        data = context.make_array(array)(context, builder, arguments[0]).data
-        address = builder.gep(data, [arguments[1]])
-        read, keep, as_data = (ir.IntType(32)(flag) for flag in (0, 3, 1))
-        kind = ir.FunctionType(ir.VoidType(), [address.type, *[read.type] * 3])
-        prefetch = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
-        builder.call(prefetch, [address, read, keep, as_data])
-
-    return types.void(array, types.intp), generate
 
 
 @kernel
@@ -85,8 +67,8 @@ def _add_neighbours(
     own, end, per_step = keep[word], size + 0.5, unit / size
     for index in range(len(positions)):
         ahead = positions[min(index + PREFETCH_AHEAD, len(positions) - 1)]
-        _prefetch(ids, ahead - 8)
-        _prefetch(ids, ahead + 8)
+        prefetch(ids, ahead - 8)
+        prefetch(ids, ahead + 8)
         for side in range(2):
             if offsets[side, 0] < 0:
                 continue

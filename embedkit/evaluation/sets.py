@@ -9,6 +9,7 @@ from pathlib import Path
 
 from embedkit import files
 from embedkit.errors import InputError
+from embedkit.progress import log
 
 _SCORE_NAME = re.compile(r"score|sim|mean|rating|human|gold|related", re.IGNORECASE)
 _WORD_NAME = re.compile(r"(word|term|w)[ _]?([1-4]|[a-d])", re.IGNORECASE)
@@ -101,6 +102,9 @@ def _similarities(path: Path, rows: list[Row]) -> SimilaritySet:
     first = next(i for i, (_, cells) in enumerate(rows) if _is_rated(cells))
     if any(_WORD_NAME.fullmatch(cell) for cell in rows[first][1][:1]) and rows[first + 1 :]:
         first += 1  # A header may number its raters.
+    for number, cells in rows[:first]:
+        if len(cells) < 3 or not _SCORE_NAME.search(" ".join(cells[:1] + cells[2:])):
+            log.warning(f"{path}, line {number} has no rating, so it is taken for a title.")
     one, other, rating = _columns(path, rows[first - 1][1] if first else [], rows[first:])
     pairs, ratings = [], []
     for number, cells in rows[first:]:

@@ -12,9 +12,10 @@ import numpy as np
 from embedkit import threads
 from embedkit.arrays import Array, Sparse
 from embedkit.blocks import RowBlocks
-from embedkit.kernel import float_kernel, kernel
+from embedkit.kernel import float_kernel, kernel, prefetch
 
-MIN_DRAWS, MAX_DRAWS = 32, 2048
+MIN_DRAWS, MAX_DRAWS = 32, 1024
+AHEAD, FLOATS_PER_LINE = 2, 16
 
 
 class Loss(NamedTuple):
@@ -59,18 +60,21 @@ def _draw(weights: Array, state: Array, drawn: Array) -> int:
 
 
 @float_kernel
-def _dot(one: Array, other: Array) -> float:
+def _dot(one: Array, row: int, other: Array, column: int) -> float:
     total = np.float32(0)
-    for at in range(len(one)):
-        total += one[at] * other[at]
+    for at in range(np.uint64(one.shape[1])):
+        total += one[row, at] * other[column, at]
     return total  # type: ignore[return-value]
 
 
 @float_kernel
-def _add(vector: Array, scale: float, other: Array) -> None:
-    single = np.float32(scale)
-    for at in range(len(vector)):
-        vector[at] += single * other[at]
+def _step(own: Array, row: int, scale: float, other: Array, column: int, soon: int) -> None:
+    # Adds to `own[row]`, and asks for the row that is needed soon: waiting for it is the main cost.
+    single, dim = np.float32(scale), own.shape[1]
+    for at in range(0, dim, FLOATS_PER_LINE):
+        prefetch(other, soon * dim + at)
+    for at in range(np.uint64(dim)):
+        own[row, at] += single * other[column, at]
 
 
 @kernel
@@ -84,28 +88,36 @@ def _descend(
     rate: float,
     seed: int,
 ) -> None:
-    counts, indices, indptr = block
-    state, drawn = np.empty(1, np.uint64), np.empty(MAX_DRAWS, np.int64)
+    (counts, indices, indptr), words, contexts = block, own.vectors, other.vectors
+    state, cells = np.empty(1, np.uint64), np.empty(MAX_DRAWS, np.int64)
+    seen, unseen = np.zeros(MAX_DRAWS + AHEAD, np.uint32), np.zeros(MAX_DRAWS + AHEAD, np.uint32)
     for row in range(len(indptr) - 1):
-        first, last, vector = indptr[row], indptr[row + 1], own.vectors[row]
+        first, last = indptr[row], indptr[row + 1]
         # The draws follow from a row's cells and not its place, so that rows can be fitted alone.
         state[0] = seed
         for at in range(first, last):
             state[0] = state[0] * np.uint64(1000003) + np.uint64(indices[at])
-        for draw in range(_draw(weights[first:last], state, drawn)):
-            cell = first + drawn[draw]
-            context = other.vectors[indices[cell]]
-            score = _dot(vector, context)
+        draws = _draw(weights[first:last], state, cells)
+        for draw in range(draws):
+            seen[draw] = indices[first + cells[draw]]
+            unseen[draw] = noise[_below(state, len(noise))] if len(noise) else 0
+        # A draw and its one negative sample share the rate, so heavy noise cannot make it unstable.
+        pull = 2 * rate / (1 + negatives[row])
+        push = -pull * negatives[row]
+        for draw in range(draws):
+            column, score = seen[draw], _dot(words, row, contexts, seen[draw])
             if len(noise):
-                _add(vector, rate / (1 + np.exp(score)), context)
-                context = other.vectors[noise[_below(state, len(noise))]]
-                _add(vector, -rate * negatives[row] / (1 + np.exp(-_dot(vector, context))), context)
+                _step(words, row, pull / (1 + np.exp(score)), contexts, column, seen[draw + AHEAD])
+                score = _dot(words, row, contexts, unseen[draw])
+                scale = push / (1 + np.exp(-score))
+                _step(words, row, scale, contexts, unseen[draw], unseen[draw + AHEAD])
             else:
-                error = score + own.biases[row] + other.biases[indices[cell]] - np.log(counts[cell])
+                score += own.biases[row] + other.biases[column]
                 # Dividing by the step's own effect on the score keeps any rate stable.
-                step = -rate * error / (1 + rate * (1 + _dot(context, context)))
-                _add(vector, step, context)
-                own.biases[row] += step
+                effect = 1 + _dot(contexts, column, contexts, column)
+                scale = rate * (np.log(counts[first + cells[draw]]) - score) / (1 + rate * effect)
+                _step(words, row, scale, contexts, column, seen[draw + AHEAD])
+                own.biases[row] += scale
 
 
 def descend(

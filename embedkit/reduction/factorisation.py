@@ -16,7 +16,8 @@ from embedkit.spec import key
 from embedkit.table import Table
 
 NOISE_SLOTS_PER_COLUMN = 16
-START = 1.0
+# The length of a context's random first vector.
+START = 0.2
 
 
 def _zeros(rows: int, dim: int) -> Side:
@@ -54,8 +55,8 @@ class Factoriser(Reduction):
 
     takes_counts = True
 
-    epochs: int = key(10, "Passes over the counts.", 1, 10_000)
-    rate: float = key(0.05, "The first learning rate, which falls in a line towards 0.", 1e-6, 1)
+    epochs: int = key(14, "Passes over the counts.", 1, 10_000)
+    rate: float = key(0.08, "The first learning rate, which falls in a line towards 0.", 1e-6, 1)
 
     @abstractmethod
     def losses(self, words: Array, contexts: Array) -> tuple[Loss, Loss, float, Array]:
@@ -112,7 +113,7 @@ class SkipGram(Factoriser, name="skipgram"):
     Over `direction` contexts this is directional skip-gram.
     """
 
-    negatives: float = key(5.0, "Weight of the noise against the counts.", 0.01, 100)
+    negatives: float = key(2.0, "Weight of the noise against the counts.", 0.01, 100)
     smoothing: float = key(0.75, "Power of the context totals in the noise.", 0.01, 1)
 
     def losses(self, words: Array, contexts: Array) -> tuple[Loss, Loss, float, Array]:

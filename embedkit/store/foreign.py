@@ -38,7 +38,7 @@ def _text_rows(path: Path, dim: int | None) -> Rows:
             vector = np.array(numbers, np.float64)
         except ValueError:
             vector = np.zeros(0)
-        surplus = re.search(r" -?\d*\.\d+(e-?\d+)?$", word)
+        surplus = re.search(r" -?\d*\.?\d+(e[-+]?\d+)?$", word)
         if not dim or len(vector) != dim or surplus or not (np.abs(vector) < 3e38).all():
             raise InputError(
                 f"{path}, line {number}: expected a word and {dim or 'its'} finite numbers, but "

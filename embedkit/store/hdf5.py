@@ -1,6 +1,5 @@
 """What all our HDF5 files share: a kind, a version, and data sets that are safe to map."""
 
-import mmap
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -53,7 +52,7 @@ def write_parts(group: h5py.Group, name: str, parts: Iterable[Array], dtype: Any
 class Reader:
     """An open file. It follows no link and reads no storage outside the file itself."""
 
-    def __init__(self, file: h5py.File, mapped: mmap.mmap) -> None:
+    def __init__(self, file: h5py.File, mapped: Array) -> None:
         self._file, self._mapped = file, mapped
 
     def _member(self, key: str) -> Any:
@@ -89,10 +88,10 @@ class Reader:
         dataset = self._dataset(key, shape)
         if dataset.dtype.str not in dtypes.split():
             raise DamageError(f"/{key} has the wrong type, {dataset.dtype}")
-        flat = np.frombuffer(
-            self._mapped, dataset.dtype, dataset.size, dataset.id.get_offset() or 0
+        start = dataset.id.get_offset() or 0
+        return (
+            self._mapped[start : start + dataset.nbytes].view(dataset.dtype).reshape(dataset.shape)
         )
-        return flat.reshape(dataset.shape)
 
     def strings(self, key: str, length: int | None = None) -> list[str]:
         return [text.decode() for text in self._dataset(key, (length,))[()].tolist()]
@@ -112,7 +111,7 @@ def reading(path: str | os.PathLike[str]) -> Iterator[Reader]:
                         f"{path} has format version {version}, and this embedkit reads up to "
                         f"{VERSION}. Upgrade embedkit."
                     )
-                yield Reader(file, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ))
+                yield Reader(file, np.memmap(stream, mode="r"))
         except EmbedkitError:
             raise
         except (DamageError, OSError, KeyError, ValueError, TypeError, AttributeError) as error:

@@ -1,0 +1,61 @@
+import pytest
+
+from embedkit import InputError
+from embedkit.evaluation.sets import read_set
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text):
+        (tmp_path / "set").write_bytes(text.encode())
+        return read_set(tmp_path / "set")
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "cat dog 7.5\nsun  moon 3\n",
+        '\ufeffWord 1,Word 2,Human (mean)\r\n"cat",dog,7.5\r\n,,\r\nsun, moon,3',
+        "# ratings\ncat;dog;7,5\nsun;moon;3\n",
+        "cat\tdog\tN\t7.5\tNONE\nsun\tmoon\tN\t3\tNONE\n",
+        "My ratings\n\nscore\tword1\tword2\tsd\n7.5\tcat\tdog\t1\n3\tsun\tmoon\t2\n",
+        "id,word1,word2,rating\n1,cat,dog,7.5\n2,sun,moon,3\n",
+    ],
+)
+def test_pairs_are_read_however_they_are_saved(read, text):
+    items = read(text)
+    assert (items.pairs, items.ratings) == ([("cat", "dog"), ("sun", "moon")], [7.5, 3])
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("a b 1\nc d high\ne f 2\n", "line 2"),
+        ("a b 1\nc d\ne f 2\n", "line 2"),
+        ("a,b,7,5\nc,d,3,1\n", "both hold numbers"),
+        (": part\na b c d\na b c\n", "line 3"),
+        ("\n", "no word pairs"),
+    ],
+)
+def test_a_row_is_never_dropped_in_silence(read, text, cause):
+    with pytest.raises(InputError, match=cause):
+        read(text)
+
+
+def test_a_first_row_with_no_rating_is_reported(read, caplog):
+    assert len(read("a b\nc d 1\ne f 2\n").pairs) == 2
+    assert "line 1 has no rating" in caplog.text
+
+
+def test_analogies_keep_their_sections(read):
+    items = read(": one part\na b c d\n: two\ne f g h\n")
+    assert (items.questions, items.sections) == ([list("abcd"), list("efgh")], ["one part", "two"])
+
+
+def test_the_standard_sets_are_read_whole(data):
+    sets = [read_set(path) for path in sorted((data / "eval").iterdir())]
+    sizes = [len(getattr(items, "pairs", None) or items.questions) for items in sets]
+    assert sizes == [19_544, 3000, 8000, 771, 2034, 999, 3500, 353]
+    assert (sets[5].ratings[0], sets[6].ratings[0]) == (1.58, 6.81)

@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+from gensim.models import KeyedVectors
+
+import embedkit
+
+
+@pytest.fixture(scope="module")
+def plain(topical_lines):
+    return embedkit.build(topical_lines, preset="classic", dim=20)
+
+
+def test_neighbours_and_analogies_equal_gensims(plain):
+    peer = KeyedVectors(20)
+    peer.add_vectors(plain.words, plain.matrix)
+    for words, minus in [(["red1"], []), (["red1", "blue2"], ["red2"])]:
+        ours, theirs = plain.similar(words, minus=minus), peer.most_similar(words, minus)
+        assert [word for word, _ in ours] == [word for word, _ in theirs]
+        assert dict(ours) == pytest.approx(dict(theirs), abs=1e-5)
+
+
+def test_an_unknown_word_gets_zeros_and_a_capital_its_own_row(plain):
+    rows, origins = plain.lookup(["the0", "The0", "zzz"], origins=True)
+    assert np.array_equal(rows, [plain["the0"], plain["the0"], np.zeros(20)])
+    assert origins.tolist() == ["seen", "seen", "unknown"]
+    assert "The0" in plain
+    assert "zzz" not in plain
+    assert plain.lookup([]).shape == (0, 20)
+
+
+def test_an_unknown_word_gets_near_spellings(plain):
+    with pytest.raises(KeyError, match="Did you mean 'green12'"):
+        plain.similar("gren12")
+
+
+def test_a_large_k_gives_all_the_other_words(plain):
+    assert len(plain.similar("red1", k=10**6)) == len(plain) - 1
+
+
+@pytest.mark.parametrize("metric", ["cosine", "pearson", "gamma", "kendall"])
+def test_sparse_vectors_are_queried_like_dense_ones(topical_lines, metric):
+    vectors = embedkit.build(topical_lines, preset="classic", reduce="none")
+    word, score = vectors.similar("red1", k=1, metric=metric)[0]
+    assert word.startswith("red")
+    assert vectors.similarity("red1", word, metric) == pytest.approx([score], abs=1e-5)
+
+
+def test_a_ppmi_sketch_is_stored_so_that_cosine_is_pearson(topical_lines):
+    vectors = embedkit.build(topical_lines, preset="sketch", dim=64)
+    pearson = np.corrcoef(vectors["red1"], vectors["red2"])[0, 1]
+    assert vectors.similarity("red1", "red2", "cosine") == pytest.approx([pearson], abs=1e-5)
+    assert (vectors.dim, vectors.metric) == (64, "pearson")
+
+
+def test_a_raw_sketch_records_a_rank_measure_and_refuses_sums(topical_lines):
+    vectors = embedkit.build(topical_lines, preset="sketch", weight="none", dim=64)
+    assert vectors.similar("red1") == vectors.similar("red1", metric="kendall")
+    with pytest.raises(embedkit.UsageError, match="one word"):
+        vectors.similar(["red1", "red2"])

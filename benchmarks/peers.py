@@ -7,6 +7,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from benchmarks.measure import Cost, run
+from embedkit import Embeddings
+from embedkit.store import load_vectors
 
 CACHE = Path.home() / ".cache" / "embedkit-benchmarks"
 THREADS = 2
@@ -17,7 +19,6 @@ GENSIM: dict[str, dict[str, float]] = {
     "cbow": {},
     "cbow-seed-2": {"seed": 2},
     "skipgram": {"sg": 1},
-    "skipgram-seed-2": {"sg": 1, "seed": 2},
     "skipgram-tuned": {"sg": 1, "window": 10, "sample": 1e-4, "epochs": 15},
 }
 TRAIN_GENSIM = """
@@ -32,6 +33,10 @@ Word2Vec(corpus_file=corpus, **json.loads(options)).wv.save_word2vec_format(outp
 class Trained:
     folder: Path
     cost: Cost
+
+    def vectors(self) -> Embeddings:
+        files = (self.folder / f"vectors.{suffix}" for suffix in ("vec", "txt", "bin"))
+        return load_vectors(next(filter(Path.exists, files)))
 
 
 def train_gensim(name: str, corpus: Path, folder: Path) -> Cost:

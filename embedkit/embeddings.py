@@ -53,7 +53,7 @@ class Embeddings:
     @property
     def suits_cosine(self) -> bool:
         """Whether cosine is right on the stored matrix, as analogies and other tools assume."""
-        return self.metric in ("cosine", "pearson")
+        return self.metric in metrics.AS_COSINE
 
     @cached_property
     def lengths(self) -> Array:

@@ -39,8 +39,9 @@ def decompressed(path: Path, advance: Advance = lambda size: None) -> Generator[
 def chunks(path: Path, encoding: str, advance: Advance = lambda size: None) -> Iterator[str]:
     """The file's text in pieces of bounded size, with `\\n` for every line end."""
     codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
-    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(codec)(), translate=True)
-    line = 1
+    decoder = codecs.getincrementaldecoder(codec)()
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    line, translating = 1, False
     for data in decompressed(path, advance):
         try:
             text = decoder.decode(data, final=not data)
@@ -48,8 +49,11 @@ def chunks(path: Path, encoding: str, advance: Advance = lambda size: None) -> I
             if isinstance(error, UnicodeDecodeError):
                 line += error.object.count(b"\n", 0, error.start)
             raise InputError(_not_text(path, line, encoding)) from error
-        if "\0" in text and text.count("\0") > max(3, len(text) / 10):
+        if b"\0" in data and text.count("\0") > max(3, len(text) / 10):
             raise InputError(_not_text(path, line, encoding))
+        # Translating costs twice as much as decoding, so it waits for the first carriage return.
+        if translating := translating or "\r" in text:
+            text = newlines.decode(text, final=not data)
         line += text.count("\n")
         yield text
 

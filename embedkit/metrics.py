@@ -62,6 +62,8 @@ def median(rows: Array, others: Array) -> Array:
 
 
 METRICS: dict[str, Metric] = {f.__name__: f for f in (cosine, pearson, gamma, kendall, median)}
+# Vectors that record one of these are stored so that cosine is right on them.
+AS_COSINE = ("cosine", "pearson")
 
 
 def named(name: str) -> Metric:

@@ -9,6 +9,7 @@ from typing import Any, TypedDict
 from embedkit.counting import Context
 from embedkit.errors import UsageError, did_you_mean
 from embedkit.files import check_encoding
+from embedkit.metrics import AS_COSINE
 from embedkit.progress import log
 from embedkit.recipe import Recipe
 from embedkit.reduction import Reduction, Unreduced
@@ -174,9 +175,9 @@ def _required_by(method: Reduction, given: dict[str, Any], sketch: int | None) -
         if given.get("weight", Raw.name) != Raw.name:
             raise UsageError(f"{method.name} has its own loss on the raw counts. Drop --weight.")
         return {"weight": Raw.name}
-    if method.metric != "cosine":
+    if (metric := method.metric(raw=given.get("weight") == Raw.name)) not in AS_COSINE:
         if given.get("subwords"):
-            raise UsageError(f"Subwords would undo the l1 distances of {method.name}. Drop them.")
+            raise UsageError(f"Subwords need cosine, but {method.name} needs the {metric} measure.")
         return {"subwords": False}
     return {}
 

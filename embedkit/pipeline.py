@@ -9,16 +9,19 @@ from typing import Unpack
 import numpy as np
 
 from embedkit import store
-from embedkit.arrays import Sparse
+from embedkit.algebra.dense import map_rows
+from embedkit.arrays import Array
 from embedkit.assembly import assemble
+from embedkit.blocks import RowBlocks
 from embedkit.counting import Context, count_views
 from embedkit.counts import Counts, View
 from embedkit.embeddings import Embeddings
 from embedkit.errors import InputError, UsageError
+from embedkit.metrics import centred
 from embedkit.options import Options, check_against_counts, for_building, for_counting
 from embedkit.progress import log
 from embedkit.recipe import Recipe
-from embedkit.reduction import Reduction, Unreduced
+from embedkit.reduction import Reduction, bucket_metric
 from embedkit.store.hdf5 import is_hdf5
 from embedkit.subwords import with_subwords
 from embedkit.table import Table
@@ -83,41 +86,40 @@ def _listed(recipe: Recipe) -> set[str] | None:
 
 def weigh(views: Iterable[View], recipe: Recipe) -> Table:
     contexts = [Context.parse(spec) for spec in recipe.context]
-    weighting = Weighting.parse(recipe.weight or Raw())
-    as_counts = Reduction.parse(recipe.reduce or Unreduced()).takes_counts
+    weighting = Weighting.parse(str(recipe.weight))
+    as_counts = Reduction.parse(str(recipe.reduce)).takes_counts
     return assemble(views, contexts, weighting, sketch=bool(recipe.sketch), as_counts=as_counts)
 
 
-def _unreduced(vocabulary: Vocabulary, table: Table, recipe: Recipe) -> Embeddings:
-    if not recipe.sketch:
-        return Embeddings(vocabulary, table.matrix.whole(), recipe, contexts=table.labels)
-    raw = recipe.weight == Raw.name
-    matrix = np.empty(table.matrix.shape, np.float32)
-
-    def fill(part: tuple[slice, Sparse]) -> None:
-        rows = part[1].toarray(out=matrix[part[0]])
-        rows -= 0 if raw else rows.mean(axis=1, keepdims=True)
-
-    each(fill, table.matrix)
-    return Embeddings(vocabulary, matrix, recipe, metric="kendall" if raw else "pearson")
+def _dense(matrix: RowBlocks) -> Array:
+    out = np.empty(matrix.shape, np.float32)
+    each(lambda part: part[1].toarray(out=out[part[0]]), matrix)
+    return out
 
 
 def reduce(vocabulary: Vocabulary, table: Table, recipe: Recipe) -> Embeddings:
-    if recipe.reduce is None or recipe.dim is None:
-        return _unreduced(vocabulary, table, recipe)
-    method = Reduction.parse(recipe.reduce)
-    matrix = method.reduce(table, recipe.dim, recipe.seed)
-    matrix[table.matrix.row_sizes() == 0] = 0  # A word with no contexts is like no other word.
-    if matrix.shape[1] < recipe.dim:
-        log.warning(f"The counts support only {matrix.shape[1]} of the {recipe.dim} dimensions.")
-    return Embeddings(vocabulary, matrix, recipe, method.metric)
+    method, raw = Reduction.parse(str(recipe.reduce)), recipe.weight == Raw.name
+    if recipe.dim:
+        matrix, metric = method.reduce(table, recipe.dim, recipe.seed), method.metric(raw)
+        matrix[table.matrix.row_sizes() == 0] = 0  # A word with no contexts is like no other.
+        if matrix.shape[1] < recipe.dim:
+            log.warning(
+                f"The counts support only {matrix.shape[1]} of the {recipe.dim} dimensions."
+            )
+    elif recipe.sketch:
+        matrix, metric = _dense(table.matrix), bucket_metric(raw)
+    else:
+        return Embeddings(vocabulary, table.matrix.whole(), recipe, contexts=table.labels)
+    if metric == "pearson":
+        map_rows(centred, matrix, matrix)
+    return Embeddings(vocabulary, matrix, recipe, metric)
 
 
 def add_subwords(vectors: Embeddings) -> Embeddings:
     if not vectors.recipe.subwords:
         return vectors
     matrix, ngrams = with_subwords(vectors.vocabulary, vectors.matrix)
-    return replace(vectors, matrix=matrix, ngrams=ngrams)
+    return replace(vectors, matrix=matrix, metric="cosine", ngrams=ngrams)
 
 
 def count(

@@ -125,7 +125,7 @@ def with_subwords(
         fitted = ridge.solve(words[:, columns], settings.steps)
         words[:, columns] += times(ridge.design, fitted) * (np.float32(settings.share) * seen)
         ngrams[:, columns] = fitted * ridge.scale
-        return columns.stop - columns.start
+        return len(fitted.T)
 
     with progress.task("Fitting subwords", dim, "dimensions") as advance:
         for done in threads.stream(fit, threads.spans(dim, PANEL)):

@@ -14,7 +14,7 @@ def gram(rows: Array, dtype: type = np.float64) -> Array:
     """`rows.T @ rows`. Each part is multiplied in `dtype`, and they are summed in float64."""
 
     def part(span: slice) -> Array:
-        block = rows[span].astype(dtype, copy=False)
+        block: Array = rows[span].astype(dtype, copy=False)
         return block.T @ block
 
     parts = threads.stream(part, threads.spans(len(rows), ROWS_PER_TASK))

@@ -1,6 +1,7 @@
 """The command line. A command is a module with `add_arguments` and `run`, imported when used."""
 
 import argparse
+import gc
 import io
 import os
 import signal
@@ -90,4 +91,9 @@ def main() -> int:
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    return run(sys.argv[1:])
+    # The libraries make very many lasting objects, which need not be searched for garbage
+    # again and again as they load, nor at exit.
+    gc.set_threshold(200_000)
+    status = run(sys.argv[1:])
+    gc.freeze()
+    return status

@@ -21,12 +21,14 @@ class Fitted(Protocol):
 
 @dataclass(frozen=True, kw_only=True)
 class Reduction(Method, ABC, family="reduction"):
-    metric: ClassVar[str] = "cosine"
-    """The measure that the vectors need."""
     takes_counts: ClassVar[bool] = False
     """Whether it models raw counts, and so takes no weighting."""
     nested: ClassVar[bool] = False
     """Whether `truncate` gives its result at a lower dimension."""
+
+    def metric(self, raw: bool) -> str:
+        """The measure that the vectors need, when they come from `raw` counts or weighted ones."""
+        return "cosine"
 
     @abstractmethod
     def fit(self, table: Table, dim: int, seed: int) -> Fitted:
@@ -38,6 +40,11 @@ class Reduction(Method, ABC, family="reduction"):
 
     def truncate(self, vectors: Array, dim: int) -> Array:
         return vectors[:, :dim].copy()
+
+
+def bucket_metric(raw: bool) -> str:
+    """Every row has much in every bucket, which would drown their differences under cosine."""
+    return "kendall" if raw else "pearson"
 
 
 @dataclass(frozen=True)

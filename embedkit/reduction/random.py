@@ -8,7 +8,7 @@ import numpy as np
 from embedkit import threads
 from embedkit.arrays import Array
 from embedkit.hashing import buckets
-from embedkit.reduction.base import Reduction
+from embedkit.reduction.base import Reduction, bucket_metric
 from embedkit.reduction.linear import Projection, Scatter
 from embedkit.spec import key
 from embedkit.table import Table
@@ -51,7 +51,8 @@ class Gaussian(DenseRandom, name="gaussian"):
 class Cauchy(DenseRandom, name="cauchy"):
     """A random projection for l1 distances, which the median of |x - y| estimates (Indyk 2006)."""
 
-    metric = "median"
+    def metric(self, raw: bool) -> str:
+        return "median"
 
     def draw(self, random: np.random.Generator, shape: tuple[int, int], dim: int) -> Array:
         return np.asarray(np.tan(np.pi * (random.random(shape) - 0.5)))
@@ -79,6 +80,9 @@ class Hash(Reduction, name="hash"):
     """Add up the weighted columns in the buckets that a sketch would give them."""
 
     signed: bool = key(False, "Give each column a sign, so that collisions cancel on average.")
+
+    def metric(self, raw: bool) -> str:
+        return "cosine" if self.signed else bucket_metric(raw)
 
     def fit(self, table: Table, dim: int, seed: int) -> Scatter:
         signs = np.ones(len(table.labels), np.float32)

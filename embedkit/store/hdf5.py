@@ -89,9 +89,8 @@ class Reader:
         if dataset.dtype.str not in dtypes.split():
             raise DamageError(f"/{key} has the wrong type, {dataset.dtype}")
         start = dataset.id.get_offset() or 0
-        return (
-            self._mapped[start : start + dataset.nbytes].view(dataset.dtype).reshape(dataset.shape)
-        )
+        flat: Array = self._mapped[start : start + dataset.nbytes].view(dataset.dtype)
+        return flat.reshape(tuple(dataset.shape))
 
     def strings(self, key: str, length: int | None = None) -> list[str]:
         return [text.decode() for text in self._dataset(key, (length,))[()].tolist()]

@@ -54,10 +54,11 @@ def test_the_cauchy_median_estimates_l1():
 
 
 def test_hashing_exact_counts_equals_the_sketch(topical_lines):
-    options = {"context": "direction", "weight": "none", "subwords": False}
+    options = {"context": "direction", "weight": "none"}
     hashed = embedkit.build(topical_lines, reduce="hash", dim=50, **options)
     sketched = embedkit.build(topical_lines, sketch=50, reduce="none", **options)
     assert np.array_equal(hashed.matrix, sketched.matrix)
+    assert hashed.metric == sketched.metric
 
 
 def test_select_equals_a_greedy_loop(monkeypatch):

@@ -20,10 +20,11 @@ from embedkit.spelling import printable
 
 FORMATS = ("png", "svg", "pdf")
 DEFAULT_WORDS, MAX_WORDS = 100, 2000
+LEADER = {"arrowstyle": "-", "color": "#bbb", "linewidth": 0.5, "shrinkA": 0}
 # Where a label may stand: its offset in points, and its alignment.
 PLACES = [
     (x * 3, y * gap, "left" if x > 0 else "right", "bottom" if y > 0 else "top")
-    for gap in (1, 9)
+    for gap in (1, 12, 23, 34, 45)
     for y in (1, -1)
     for x in (1, -1)
 ]
@@ -47,6 +48,10 @@ def _label(axes: Axes, words: list[str], points: Array, chosen: int) -> None:
             if not (box := label.get_window_extent()).count_overlaps(taken):
                 break
         taken.append(box)
+        if abs(y) > 1:
+            axes.annotate(
+                "", point, (x, y), textcoords="offset points", arrowprops=LEADER, zorder=0
+            )
 
 
 def _check_font(words: list[str], format: str) -> None:

@@ -54,6 +54,6 @@ def test_a_ppmi_sketch_is_stored_so_that_cosine_is_pearson(topical_lines):
 
 def test_a_raw_sketch_records_a_rank_measure_and_refuses_sums(topical_lines):
     vectors = embedkit.build(topical_lines, preset="sketch", weight="none", dim=64)
-    assert vectors.similar("red1") == vectors.similar("red1", metric="kendall")
+    assert vectors.similar("red1") == vectors.similar("red1", metric="gamma")
     with pytest.raises(embedkit.UsageError, match="one word"):
         vectors.similar(["red1", "red2"])

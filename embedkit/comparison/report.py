@@ -34,7 +34,7 @@ def paths(page: Path) -> list[Path]:
 
 def _svg(series: Series, x: str, y: str, methods: list[str], *, curves: bool = False) -> Markup:
     styles = dict(zip(methods, zip(cycle(COLOURS), cycle(MARKERS)), strict=False))
-    with chart(9, 4) as (figure, axes):
+    with chart(9, 4 + len(series) / 8) as (figure, axes):
         lines = []
         for name, points in series.items():
             colour, marker = styles[name]
@@ -42,12 +42,14 @@ def _svg(series: Series, x: str, y: str, methods: list[str], *, curves: bool = F
                 *zip(*points, strict=True), color=colour, marker="" if curves else marker
             )
         axes.set(xlabel=x, ylabel=y, xscale="log", yscale="log" if curves else "linear")
-        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
             axis.set_minor_formatter(NullFormatter())
         axes.grid(alpha=0.25)
-        figure.legend(lines, map(printable, series), loc="outside right upper", frameon=False)
+        figure.legend(
+            lines, map(printable, series), loc="outside lower center", ncols=2, frameon=False
+        )
         out = io.StringIO()
         figure.savefig(
             out, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))

@@ -83,7 +83,7 @@ class Comparison:
         ]
         for row in self.rows:
             line = [row.weight or "", row.reduce, str(row.dim or "")]
-            line += [_number(row.seconds, 1) + "†" * bool(row.cut_from)]
+            line += [_number(row.seconds, 2) + "†" * bool(row.cut_from)]
             line += [_number(size, 0, 1e6) for size in (row.peak_bytes, row.bytes)]
             line += [_number(value, 3) for value in (row.distortion, row.recall, row.variance)]
             marks = [(row.scores.get(name), row.behind.get(name)) for name in self.sets]

@@ -44,7 +44,7 @@ class Reduction(Method, ABC, family="reduction"):
 
 def bucket_metric(raw: bool) -> str:
     """Every row has much in every bucket, which would drown their differences under cosine."""
-    return "kendall" if raw else "pearson"
+    return "gamma" if raw else "pearson"
 
 
 @dataclass(frozen=True)

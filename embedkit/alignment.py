@@ -29,7 +29,8 @@ def _rotated(vectors: Embeddings, rotation: Array) -> Embeddings:
         return map_rows(lambda rows: rows @ rotation, matrix, np.empty_like(matrix))
 
     ngrams = vectors.ngrams and Ngrams(vectors.ngrams.keys, rotate(vectors.ngrams.vectors))
-    return replace(vectors, matrix=rotate(vectors.matrix), metric="cosine", ngrams=ngrams)
+    recipe = replace(vectors.recipe, aligned=("A.h5", "B.h5"))  # Only a caller knows their paths.
+    return Embeddings(vectors.vocabulary, rotate(vectors.matrix), recipe, ngrams=ngrams)
 
 
 def align(reference: Embeddings, vectors: Embeddings, *, among: int = COMMONEST) -> Alignment:

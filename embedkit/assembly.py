@@ -55,7 +55,7 @@ def assemble(
     Values that must stay counts are only multiplied by it. The views are used up.
     """
     tables = [_weighted(*pair, weighting, sketch) for pair in zip(views, contexts, strict=True)]
-    if not any(table.matrix.nnz and c.mix for table, c in zip(tables, contexts, strict=True)):
+    if not any(table.matrix.nnz for table in tables):
         raise InputError(
             f"No word has a context that keeps any weight under {weighting.name}. Give more text, "
             "with several words on a line, or lower --min-count."

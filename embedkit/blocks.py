@@ -17,8 +17,9 @@ BLOCK_CELLS = 1 << 18
 def csr(data: Array, indices: Array, indptr: Array, columns: int) -> Sparse:
     """Wrap one block's arrays. SciPy's constructor would copy those that are views."""
     block = sparse.csr_array((len(indptr) - 1, columns), dtype=data.dtype)
-    block.data, block.indices = data, indices.astype(np.int32, copy=False)
-    block.indptr = indptr.astype(np.int32, copy=False)
+    index = np.int32 if len(data) < 2**31 else np.int64
+    block.data, block.indices = data, indices.astype(index, copy=False)
+    block.indptr = indptr.astype(index, copy=False)
     return block
 
 

@@ -9,7 +9,7 @@ from typing import Literal, overload
 import numpy as np
 
 from embedkit import metrics, threads
-from embedkit.arrays import Array, Sparse
+from embedkit.arrays import Array, Sparse, as_list
 from embedkit.errors import UsageError
 from embedkit.ngrams import Ngrams
 from embedkit.progress import log
@@ -17,10 +17,6 @@ from embedkit.recipe import Recipe
 from embedkit.vocabulary import Vocabulary
 
 CHUNK_CELLS = 1 << 20
-
-
-def _as_list(words: str | Iterable[str]) -> list[str]:
-    return [words] if isinstance(words, str) else list(words)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -57,9 +53,7 @@ class Embeddings:
 
     @cached_property
     def lengths(self) -> Array:
-        if isinstance(self.matrix, np.ndarray):
-            return metrics.lengths(self.matrix)
-        return np.asarray(np.sqrt(self.matrix.power(2).sum(axis=1)))
+        return metrics.lengths(self.matrix)
 
     def __len__(self) -> int:
         return len(self.vocabulary)
@@ -92,7 +86,7 @@ class Embeddings:
 
         With `origins`, also an array that says "seen", "composed" or "unknown" for each.
         """
-        words = _as_list(words)
+        words = as_list(words)
         rows = self.vocabulary.find_all(words)
         unseen = np.flatnonzero(rows < 0)
         vectors = self.rows(rows)
@@ -109,8 +103,8 @@ class Embeddings:
     ) -> Array:
         """The likeness of each word to the other at its place. NaN if either has no vector."""
         words, others, measure = (
-            _as_list(words),
-            _as_list(others),
+            as_list(words),
+            as_list(others),
             metrics.named(metric or self.metric),
         )
         if len(words) != len(others):
@@ -130,7 +124,7 @@ class Embeddings:
         metric: str | None = None,
     ) -> list[tuple[str, float]]:
         """The `k` words nearest to a word, or to the sum of `words` less those in `minus`."""
-        words, minus = _as_list(words), _as_list(minus)
+        words, minus = as_list(words), as_list(minus)
         if k < 1 or not words:
             raise UsageError("Give at least one word, and a k of 1 or more.")
         query = self._query(words, minus)

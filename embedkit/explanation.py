@@ -10,6 +10,8 @@ from embedkit.counts import Counts
 from embedkit.embeddings import Embeddings
 from embedkit.errors import InputError, UsageError
 from embedkit.margins import Margins
+from embedkit.outputs import OUR_SUFFIX
+from embedkit.recipe import Recipe
 from embedkit.weighting import LocalMI, Weighting
 
 
@@ -31,6 +33,15 @@ def _weighted_rows(counts: Counts, rows: list[int], weighting: Weighting) -> Arr
     return np.hstack(parts)
 
 
+def _way_out(recipe: Recipe) -> str:
+    from_counts = any(path.endswith(OUR_SUFFIX) for path in recipe.inputs)
+    if from_counts and not recipe.sketch:
+        return f"Explain the counts that they came from: {recipe.inputs[0]}"
+    inputs = () if from_counts else recipe.inputs
+    exact = replace(recipe.of_counts, inputs=inputs, sketch=None, preset="best")
+    return f"Explain exact counts, which you get with: {exact.command('counts.h5')}"
+
+
 def explain(
     source: Counts | Embeddings,
     word: str,
@@ -46,10 +57,8 @@ def explain(
     if k < 1:
         raise UsageError(f"k must be 1 or more, not {k}.")
     if source.recipe.sketch or source.contexts is None:
-        exact = replace(source.recipe.of_counts, sketch=None, preset="best")
         raise InputError(
-            "Reduced vectors and sketches keep no contexts, so explain exact counts instead. "
-            f"Make them with: {exact.command('counts.h5')}"
+            f"Reduced vectors and sketches keep no contexts. {_way_out(source.recipe)}"
         )
     rows = [source.vocabulary.row(one) for one in (word, other) if one is not None]
     if isinstance(source, Counts):

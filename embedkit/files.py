@@ -2,9 +2,7 @@
 
 import codecs
 import io
-import lzma
 import sys
-import zlib
 from collections.abc import Generator, Iterator
 from contextlib import nullcontext
 from pathlib import Path
@@ -31,7 +29,7 @@ def decompressed(path: Path, advance: Advance = lambda size: None) -> Generator[
                 advance(position - done)
                 done = position
                 yield data
-        except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        except Exception as error:  # Each decompressor has an error type of its own.
             raise InputError(f"{path} cannot be read to its end: {error}") from error
     yield b""
 
@@ -39,9 +37,8 @@ def decompressed(path: Path, advance: Advance = lambda size: None) -> Generator[
 def chunks(path: Path, encoding: str, advance: Advance = lambda size: None) -> Iterator[str]:
     """The file's text in pieces of bounded size, with `\\n` for every line end."""
     codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
-    decoder = codecs.getincrementaldecoder(codec)()
-    newlines = io.IncrementalNewlineDecoder(None, translate=True)
-    line, translating = 1, False
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(codec)(), translate=True)
+    line = 1
     for data in decompressed(path, advance):
         try:
             text = decoder.decode(data, final=not data)
@@ -49,11 +46,9 @@ def chunks(path: Path, encoding: str, advance: Advance = lambda size: None) -> I
             if isinstance(error, UnicodeDecodeError):
                 line += error.object.count(b"\n", 0, error.start)
             raise InputError(_not_text(path, line, encoding)) from error
+        # UTF-16 can pass for UTF-8 with a NUL beside each letter.
         if b"\0" in data and text.count("\0") > max(3, len(text) / 10):
             raise InputError(_not_text(path, line, encoding))
-        # Translating costs twice as much as decoding, so it waits for the first carriage return.
-        if translating := translating or "\r" in text:
-            text = newlines.decode(text, final=not data)
         line += text.count("\n")
         yield text
 

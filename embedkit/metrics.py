@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from embedkit.arrays import Array
+from embedkit.arrays import Array, Sparse
 from embedkit.errors import UsageError
 
 Metric = Callable[[Array, Array], Array]
@@ -17,8 +17,9 @@ def ratio(above: Array, below: Array) -> Array:
     return np.asarray(above / np.where(below > 0, below, np.nan))
 
 
-def lengths(rows: Array) -> Array:
-    return np.asarray(np.sqrt(np.vecdot(rows, rows)))
+def lengths(rows: Array | Sparse) -> Array:
+    squares = np.vecdot(rows, rows) if isinstance(rows, np.ndarray) else (rows * rows).sum(axis=1)
+    return np.asarray(np.sqrt(squares))
 
 
 def unit(rows: Array) -> Array:

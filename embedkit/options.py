@@ -11,7 +11,7 @@ from embedkit.errors import UsageError, did_you_mean
 from embedkit.files import check_encoding
 from embedkit.metrics import AS_COSINE
 from embedkit.progress import log
-from embedkit.recipe import Recipe
+from embedkit.recipe import Recipe, flag
 from embedkit.reduction import Reduction, Unreduced
 from embedkit.text.conllu import FIELDS
 from embedkit.text.tokenizers import TOKENIZERS
@@ -59,6 +59,8 @@ PRESETS: dict[str, Options] = {
 }
 DEFAULT_DIM = 300
 MAX_DIM = 10_000
+# Under --preset sketch, --dim is the buckets, unless a reduction follows and needs it.
+BUCKETS_TO_REDUCE = 4096
 RANGES = {
     "min_count": (0, 2**62),
     "max_vocab": (1, 2**31),
@@ -73,10 +75,6 @@ CHOICES = {
     "field": list(FIELDS),
 }
 VECTOR_OPTIONS = ("weight", "reduce", "dim", "subwords")
-
-
-def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
 
 
 def _stored(name: str, value: Any) -> Any:
@@ -117,9 +115,11 @@ def for_counting(options: Options, inputs: Sequence[str], format: str) -> Recipe
     """The recipe for counting a corpus in this format."""
     given = checked(options)
     preset = given.get("preset", Recipe.preset)
+    reduced = given.get("reduce", Unreduced.name) != Unreduced.name
+    buckets = BUCKETS_TO_REDUCE if reduced else given.get("dim", DEFAULT_DIM)
     chosen = {
         **checked({"context": "pairs"} if format == "pairs" else PRESETS[preset]),
-        "sketch": given.get("dim", DEFAULT_DIM) if preset == "sketch" else None,
+        "sketch": buckets if preset == "sketch" else None,
         "min_count": 0 if "vocab" in given else Recipe.min_count,
         "format": format,
         **given,
@@ -157,29 +157,32 @@ def check_against_counts(options: Options, counted: Recipe) -> None:
         log.info(f"The contexts are those of the counts, not those of --preset {preset}.")
 
 
-def _unreduced(given: dict[str, Any], sketch: int | None) -> dict[str, Any]:
-    if given.get("dim", sketch) != sketch:
-        raise UsageError("--dim has no effect without a reduction. Add --reduce, or drop --dim.")
-    if given.get("subwords"):
-        raise UsageError("Subwords need reduced vectors. Add a reduction, such as --reduce svd.")
-    if sketch and sketch > MAX_DIM:
-        raise UsageError(f"A sketch of more than {MAX_DIM:,} buckets needs a --reduce method.")
-    return {"dim": None, "subwords": False}
+def takes_subwords(method: Reduction, weight: str | Weighting | None) -> bool:
+    raw = weight is not None and isinstance(Weighting.parse(weight), Raw)
+    return not isinstance(method, Unreduced) and method.metric(raw) in AS_COSINE
 
 
 def _required_by(method: Reduction, given: dict[str, Any], sketch: int | None) -> dict[str, Any]:
     """The options that a reduction fixes. The preset gives way to them, but the user is refused."""
+    required: dict[str, Any] = {}
     if isinstance(method, Unreduced):
-        return _unreduced(given, sketch)
+        if given.get("dim", sketch) != sketch:
+            raise UsageError("--dim has no effect without a reduction. Add one, or drop --dim.")
+        if sketch and sketch > MAX_DIM:
+            raise UsageError(f"A sketch of more than {MAX_DIM:,} buckets needs a --reduce method.")
+        required["dim"] = None
     if method.takes_counts:
         if given.get("weight", Raw.name) != Raw.name:
             raise UsageError(f"{method.name} has its own loss on the raw counts. Drop --weight.")
-        return {"weight": Raw.name}
-    if (metric := method.metric(raw=given.get("weight") == Raw.name)) not in AS_COSINE:
+        required["weight"] = Raw.name
+    if not takes_subwords(method, given.get("weight")):
         if given.get("subwords"):
-            raise UsageError(f"Subwords need cosine, but {method.name} needs the {metric} measure.")
-        return {"subwords": False}
-    return {}
+            raise UsageError(
+                f"Subwords need reduced vectors that cosine suits, and {method.name} does not give "
+                "them. Drop --subwords, or use a reduction such as svd."
+            )
+        required["subwords"] = False
+    return required
 
 
 def for_building(options: Options, counted: Recipe) -> Recipe:

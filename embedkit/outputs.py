@@ -8,6 +8,9 @@ from pathlib import Path
 
 from embedkit.errors import InputError, UsageError
 
+OUR_SUFFIX = ".h5"
+"""Such files are not read as part of a folder, so a result may be kept beside its text."""
+
 
 def _partial(path: Path) -> Path:
     """A new, empty, hidden file beside the target."""
@@ -23,8 +26,10 @@ def _partial(path: Path) -> Path:
 
 def check_output(path: Path, inputs: Iterable[str | Path]) -> None:
     """Fail now, and not after the long work, if the result could not be kept."""
-    if path.exists() and any(os.path.exists(one) and path.samefile(one) for one in inputs):
-        raise UsageError(f"The output {path} is also an input. Choose another name.")
+    for given in filter(os.path.exists, inputs) if path.exists() else ():
+        within = Path(given).resolve() in path.resolve().parents and path.suffix != OUR_SUFFIX
+        if within or path.samefile(given):
+            raise UsageError(f"The output {path} is also an input. Choose another name.")
     _partial(path).unlink()
 
 

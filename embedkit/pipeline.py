@@ -18,7 +18,13 @@ from embedkit.counts import Counts, View
 from embedkit.embeddings import Embeddings
 from embedkit.errors import InputError, UsageError
 from embedkit.metrics import centred
-from embedkit.options import Options, check_against_counts, for_building, for_counting
+from embedkit.options import (
+    VECTOR_OPTIONS,
+    Options,
+    check_against_counts,
+    for_building,
+    for_counting,
+)
 from embedkit.progress import log
 from embedkit.recipe import Recipe
 from embedkit.reduction import Reduction, bucket_metric
@@ -133,13 +139,9 @@ def count(
     given = Input(source, options)
     if given.counts:
         raise InputError("The input is already counted. Give it to `embedkit build`.")
-    for name in (
-        "weight",
-        "reduce",
-        "subwords",
-        *(() if options.get("preset") == "sketch" else ("dim",)),
-    ):
-        if options.get(name) is not None:
+    for name in VECTOR_OPTIONS:
+        sets_buckets = name == "dim" and options.get("preset") == "sketch"
+        if options.get(name) is not None and not sets_buckets:
             raise UsageError(f"Counts do not depend on --{name}. Give it to `embedkit build`.")
     with using(threads):
         return given.counted()

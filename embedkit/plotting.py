@@ -9,7 +9,7 @@ from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.transforms import Bbox
 
-from embedkit.arrays import Array
+from embedkit.arrays import Array, as_list
 from embedkit.charts import chart
 from embedkit.embeddings import Embeddings
 from embedkit.errors import InputError, UsageError
@@ -79,7 +79,7 @@ def plot(
         raise UsageError(f"Cannot draw {path}. End its name in .png, .svg or .pdf.")
     if not vectors.suits_cosine:
         raise InputError(f"A map would misplace vectors that need the {vectors.metric} measure.")
-    chosen = list(dict.fromkeys([words] if isinstance(words, str) else words))
+    chosen = list(dict.fromkeys(as_list(words)))
     neighbours = (15 if len(chosen) < 3 else 0) if neighbours is None else neighbours
     if neighbours < 0 or len(chosen) * (1 + neighbours) > MAX_WORDS:
         raise UsageError(f"A map takes up to {MAX_WORDS:,} words, neighbours included.")

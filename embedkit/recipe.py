@@ -1,10 +1,17 @@
 """Everything that decides a result, as it is stored with that result."""
 
+import re
 import shlex
 from dataclasses import dataclass, replace
 from typing import Self
 
+from embedkit.arrays import as_list
 from embedkit.spelling import Spelling
+
+
+def flag(name: str) -> str:
+    """An option as it is typed."""
+    return "--" + name.replace("_", "-")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,17 +56,16 @@ class Recipe:
         """The shell command that makes the same result again."""
         if self.aligned:
             return shlex.join(["embedkit", "align", *self.aligned, "-o", output])
-        inputs = [f"./{name}" if name[:1] == "-" != name else name for name in self.inputs]
+        inputs = [f"./{path}" if re.match("-.", path) else path for path in self.inputs]
         parts = ["embedkit", "build" if self.reduce else "count", *(inputs or ["CORPUS"])]
         for name, value in vars(self).items():
-            option = "--" + name.replace("_", "-")
             if name in ("inputs", "hash_seed", "aligned") or value is None:
                 continue
             if value is True:
-                parts.append(option)
+                parts.append(flag(name))
             elif value is False:
                 parts += ["--no-subwords"] if name == "subwords" else []
             else:
-                for one in value if isinstance(value, tuple) else [value]:
-                    parts += [option, str(one)]
+                for one in as_list(value):
+                    parts += [flag(name), str(one)]
         return shlex.join([*parts, "-o", output])

@@ -79,7 +79,7 @@ def test_counts_refuse_options_that_need_the_text(topical_lines, options):
     ("options", "reason"),
     [
         ({"reduce": "glove", "weight": "ppmi"}, "raw counts"),
-        ({"reduce": "cauchy", "subwords": True}, "median measure"),
+        ({"reduce": "cauchy", "subwords": True}, "cosine suits"),
         ({"reduce": "none", "subwords": True}, "reduced"),
         ({"reduce": "none", "dim": 5}, "no effect"),
         ({"context": "document", "weight": "tfidf", "sketch": 9}, "merges"),

@@ -7,10 +7,23 @@ better than the repeated wide block of a randomised SVD (Musco and Musco 2015).
 import numpy as np
 
 from embedkit import progress, threads
-from embedkit.algebra.dense import ROWS_PER_TASK
+from embedkit.algebra import dense
 from embedkit.algebra.operator import Operator
 from embedkit.algebra.product import PANEL, empty_panel
 from embedkit.arrays import Array
+
+# A block's direction is spent if its squared length is below this share of the largest.
+SPENT = 1e-13
+# Unit vectors that keep this much squared length when the basis is taken out are orthogonal to it.
+SETTLED = 0.25
+
+
+def _orthonormaliser(gram: Array) -> tuple[Array, Array, Array]:
+    """What makes a block orthonormal, what takes it back, and which new columns are spent."""
+    squares, axes = np.linalg.eigh(gram)
+    spent = squares <= max(SPENT * squares[-1], float(np.finfo(np.float32).tiny) ** 2)
+    lengths = np.sqrt(np.where(spent, 1, squares))
+    return (axes / lengths).astype(np.float32), (axes * lengths * ~spent).T, spent
 
 
 class Krylov:
@@ -19,7 +32,7 @@ class Krylov:
     def __init__(self, matrix: Operator, capacity: int, seed: int) -> None:
         self._matrix, self._random = matrix, np.random.default_rng(seed)
         height, room = matrix.shape[0], capacity + 2 * PANEL
-        self._parts = threads.spans(height, ROWS_PER_TASK)
+        self._parts = threads.spans(height, dense.ROWS_PER_TASK)
         # A basis vector is a row here, so that room that is never used is never touched.
         self._basis = np.empty((room, height), np.float32)
         self._projected = np.zeros((room, room))
@@ -27,7 +40,7 @@ class Krylov:
         """The basis vectors that the matrix has been applied to. One more block waits."""
         self._block = empty_panel(height)
         self._random.standard_normal(dtype=np.float32, out=self._block)
-        self._append()
+        self._append(dense.gram(self._block))
 
     def grow(self, size: int, advance: progress.Advance) -> None:
         while self.size < size:
@@ -58,27 +71,23 @@ class Krylov:
         single = overlap.astype(np.float32)
         return overlap, np.sum(threads.each(subtract, self._parts), axis=0)
 
-    def _append(self, gram: Array | None = None) -> Array:
-        """Make the block the next basis vectors, and return its coordinates in them."""
-        block, coordinates = self._block, np.eye(PANEL)
-        if gram is None:
-            gram = self._remove(slice(0))[1]
+    def _append(self, gram: Array) -> Array:
+        """Make the block, whose Gram matrix this is, the next basis vectors.
+
+        Returns its coordinates in them.
+        """
+        block = self._block
+        scale, coordinates, spent = _orthonormaliser(gram)
         settled = False
-        while True:
-            squares, axes = np.linalg.eigh(gram)
-            # Where the Krylov space has run out, carry on in random directions.
-            spent = squares <= max(squares[-1] * 1e-13, 1e-60)
-            lengths = np.sqrt(np.where(spent, 1, squares))
-            coordinates = (axes * lengths * ~spent).T @ coordinates
-            scale = (axes / lengths).astype(np.float32)
-            if settled:
-                break
-            if spent.any():
+        while not settled:
+            if spent.any():  # The Krylov space has run out, so carry on in random directions.
                 block[:] = block @ scale
                 block[:, spent] = self._random.standard_normal((len(block), spent.sum()))
                 scale = np.eye(PANEL, dtype=np.float32)
             gram = self._remove(slice(self.size), scale)[1]
-            settled = not spent.any() and np.linalg.eigvalsh(gram)[0] > 0.25
+            settled = not spent.any() and np.linalg.eigvalsh(gram)[0] > SETTLED
+            scale, change, spent = _orthonormaliser(gram)
+            coordinates = change @ coordinates
 
         def store(rows: slice) -> None:
             block[rows] = block[rows] @ scale

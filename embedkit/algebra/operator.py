@@ -1,32 +1,42 @@
 """A matrix as a solver sees it: something that multiplies a dense block from either side."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from embedkit import threads
+from embedkit.algebra.dense import gram
 from embedkit.algebra.product import times
 from embedkit.algebra.transpose import transposed
 from embedkit.arrays import Array
 from embedkit.blocks import RowBlocks
 
 DENSE_CELLS = 1 << 21
+# Below this share of stored cells, a sparse product beats BLAS on the dense rows.
+SPARSE_SHARE = 0.02
 
 
 @dataclass(frozen=True, eq=False)
 class Operator:
-    """A sparse matrix, less the outer product of the two vectors in `offset` if there are any."""
+    """A sparse matrix, less the low-rank `left @ right.T`, which is never formed."""
 
     rows: RowBlocks
     columns: RowBlocks
-    offset: tuple[Array, Array] | None = None
+    left: Array
+    right: Array
 
     @classmethod
     def of(cls, matrix: RowBlocks, mean: Array | None = None) -> Self:
-        """The matrix, with `mean` taken from every row without making it dense."""
-        offset = None if mean is None else (np.ones(matrix.shape[0]), mean)
-        return cls(matrix, transposed(matrix), offset)
+        """The matrix, with `mean` taken from every row."""
+        height, width = matrix.shape
+        whole = cls(matrix, transposed(matrix), np.zeros((height, 0)), np.zeros((width, 0)))
+        return whole if mean is None else whole.less(np.ones((height, 1)), mean[:, None])
+
+    def less(self, left: Array, right: Array) -> Self:
+        return replace(
+            self, left=np.hstack([self.left, left]), right=np.hstack([self.right, right])
+        )
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -34,24 +44,26 @@ class Operator:
 
     @property
     def T(self) -> Self:
-        return type(self)(self.columns, self.rows, self.offset and self.offset[::-1])
+        return type(self)(self.columns, self.rows, self.right, self.left)
 
     def __matmul__(self, dense: Array) -> Array:
         product = times(self.rows, dense)
-        if self.offset:
-            left, right = (vector.astype(np.float32) for vector in self.offset)
-            product -= np.outer(left, right @ dense)
+        if self.left.size:
+            inner = self.right.T.astype(np.float32) @ dense
+            product -= np.dot(self.left.astype(np.float32), inner)
         return product
 
     def gram(self) -> Array:
         """`self.T @ self` in float64, for a matrix of few columns."""
-
-        def part(rows: slice) -> Array:
-            dense: Array = self.rows.rows(rows).toarray().astype(np.float64)
-            if self.offset:
-                dense -= np.outer(self.offset[0][rows], self.offset[1])
-            return dense.T @ dense
-
         height, width = self.shape
-        parts = threads.spans(height, max(1, DENSE_CELLS // width))
+        dense = self.rows.nnz > SPARSE_SHARE * height * width
+
+        def part(span: slice) -> Array:
+            rows, left = self.rows.rows(span).astype(np.float64), self.left[span]
+            if dense:
+                return gram(rows.toarray() - left @ self.right.T)
+            cross = (rows.T @ left - self.right @ (left.T @ left) / 2) @ self.right.T
+            return np.asarray((rows.T @ rows).toarray() - cross - cross.T)
+
+        parts = threads.spans(height, max(1, DENSE_CELLS // width) if dense else height)
         return sum(threads.stream(part, parts), np.zeros((width, width)))

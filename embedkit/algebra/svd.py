@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -13,9 +14,9 @@ from embedkit.algebra.product import PANEL
 from embedkit.arrays import Array
 from embedkit.errors import InputError
 
-# Below this share of the largest eigenvalue, a direction is rounding error.
-NEGLIGIBLE = 1e-12
-DOUBTFUL = 1e-6
+# As shares of the largest singular value: the least that one float32 solve finds reliably, and the
+# least that is more than rounding error.
+RELIABLE, NEGLIGIBLE = 3e-3, 2e-6
 # For high accuracy: the largest residual of an eigenpair, as a share of its eigenvalue.
 TOLERANCE = 0.01
 
@@ -48,7 +49,7 @@ def _direct(matrix: Operator, count: int) -> _Eigenpairs:
 
 
 def _eigenpairs(matrix: Operator, count: int, precise: bool, seed: int) -> _Eigenpairs:
-    size = 7 * count // 2 + 5 * PANEL if precise else 2 * count + 5 * PANEL
+    size = int((3.5 if precise else 2) * count) + 5 * PANEL
     if matrix.shape[0] <= size + 8 * PANEL:
         return _direct(matrix, count)
     most = min(3 * size, matrix.shape[0] - 4 * PANEL) if precise else size
@@ -57,19 +58,15 @@ def _eigenpairs(matrix: Operator, count: int, precise: bool, seed: int) -> _Eige
         while True:
             space.grow(size, advance)
             values, vectors, residuals = space.ritz(count)
-            errors = np.linalg.norm(residuals, axis=0)
-            if size == most or (errors <= TOLERANCE * values + NEGLIGIBLE * values[0]).all():
-                break
+            allowed = TOLERANCE * np.maximum(values, RELIABLE**2 * values[0])
+            if size == most or (np.linalg.norm(residuals, axis=0) <= allowed).all():
+                images = np.vstack([vectors * values, residuals])
+                return _Eigenpairs(values, vectors, images, space.combine)
             size = min(most, space.size * 9 // 8)
-    images = np.vstack([vectors * values, residuals])
-    # In float32 the smallest values may be nothing but rounding. |Aᵀ u| tells.
-    if len(doubtful := np.flatnonzero(values < DOUBTFUL * values[0])):
-        measured = np.square(matrix.T @ space.combine(vectors[:, doubtful])).sum(axis=0)
-        values[doubtful[measured < values[doubtful] / 2]] = 0
-    return _Eigenpairs(values, vectors, images, space.combine)
 
 
 def _fix_signs(vectors: Array) -> Array:
+    """Flip columns in place, and give the signs that did it."""
     parts = [vectors[rows] for rows in threads.spans(len(vectors), ROWS_PER_TASK)]
     highest = np.max(threads.each(lambda part: part.max(axis=0), parts), axis=0)
     lowest = np.min(threads.each(lambda part: part.min(axis=0), parts), axis=0)
@@ -78,20 +75,49 @@ def _fix_signs(vectors: Array) -> Array:
     return signs
 
 
-def svd(matrix: Operator, dim: int, *, power: float, precise: bool, seed: int) -> Factors:
-    """At most `dim` factors: fewer if the matrix has a lower rank."""
+def _solve(
+    matrix: Operator, dim: int, floor: float, *, power: float, precise: bool, seed: int
+) -> Factors | None:
+    """The leading factors that one solve finds reliably, with values above `floor`."""
     tall = matrix.shape[0] > 2 * matrix.shape[1]
     found = _eigenpairs(matrix.T if tall else matrix, dim, precise, seed)
-    real = found.values > NEGLIGIBLE * max(found.values[0], 0)
-    if not real.any():
-        raise InputError("All rows are the same, so there is nothing to reduce. Give more text.")
-    values = np.sqrt(found.values[real])
+    values = np.sqrt(np.maximum(found.values, 0))
+    if not (count := np.count_nonzero(values > max(floor, RELIABLE * values[0]))):
+        return None
+    values = values[:count]
+    # For a tall matrix the eigenvectors are V. Otherwise they are U, and V is Aᵀ U / S.
     scale = values ** (power - 1 if tall else power - 2)
 
-    def axes() -> Array:
-        near = found.combine(found.vectors[:, real] * scale)
-        return near if tall else matrix.T @ near
+    def axes(signs: Array | int) -> Array:
+        combined = found.combine(found.vectors[:, :count] * scale * signs)
+        return combined if tall else matrix.T @ combined
 
-    vectors = matrix @ axes() if tall else found.combine(found.images[:, real] * scale)
-    scale *= _fix_signs(vectors)
+    vectors = matrix @ axes(1) if tall else found.combine(found.images[:, :count] * scale)
+    return Factors(values, vectors, partial(axes, _fix_signs(vectors)))
+
+
+def _joined(strong: Factors, weak: Factors, taken: Array) -> Factors:
+    def axes() -> Array:
+        rest = weak.axes()
+        return np.hstack([strong.axes(), rest - taken @ (taken.T @ rest)])
+
+    values, vectors = (
+        np.append(strong.values, weak.values),
+        np.hstack([strong.vectors, weak.vectors]),
+    )
     return Factors(values, vectors, axes)
+
+
+def svd(matrix: Operator, dim: int, *, power: float, precise: bool, seed: int) -> Factors:
+    """At most `dim` factors: fewer if the matrix has a lower rank."""
+    solve = partial(_solve, power=power, precise=precise, seed=seed)
+    if (factors := solve(matrix, dim, 0)) is None:
+        raise InputError("All rows are the same, so there is nothing to reduce. Give more text.")
+    # Strong directions drown far weaker ones, as in raw counts, so take them out and solve again.
+    while (missing := min(dim, *matrix.shape) - len(factors.values)) > 0:
+        taken = np.linalg.qr(factors.axes().astype(np.float64))[0].astype(np.float32)
+        rest = matrix.less(matrix @ taken, taken)
+        if (weak := solve(rest, missing, NEGLIGIBLE * factors.values[0])) is None:
+            break
+        factors = _joined(factors, weak, taken)
+    return factors

@@ -19,5 +19,5 @@ def run(given: Namespace) -> None:
     reasons = embedkit.explain(source, given.word, given.other, k=given.k, weight=given.weight)
     if given.json:
         return print_json([asdict(reason) for reason in reasons])
-    header = ["context", given.word, *[given.other] * (given.other is not None)]
+    header = ["context", *filter(None, (given.word, given.other))]
     print_table([header, *([r.context, *map(figure, r.weights)] for r in reasons)], align="<>>")

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from embedkit import progress
-from embedkit.arrays import Array, Sparse
+from embedkit.arrays import Array, Sparse, as_list
 from embedkit.comparison.fidelity import MAX_DENSE_DIM, spectrum
 from embedkit.comparison.grid import Cell, cells, failed, plan
 from embedkit.comparison.ranking import rank
@@ -37,20 +37,16 @@ PROBES, PROBE_NEIGHBOURS = 5, 5
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 
-def _several(value: Any) -> list[Any]:
-    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-
-
 def _read_sets(paths: Paths) -> dict[str, SimilaritySet | AnalogySet]:
     """By name, or by path where two share a name."""
-    sets = {str(path): read_set(resolve(path)) for path in _several(paths)}
+    sets = {str(path): read_set(resolve(path)) for path in as_list(paths)}
     uses = Counter(items.name for items in sets.values())
     return {path if uses[items.name] > 1 else items.name: items for path, items in sets.items()}
 
 
 def _probes(counts: Counts, words: Iterable[str]) -> list[str]:
     """The given words, or some from the middle of the frequency range."""
-    if chosen := [counts.words[counts.vocabulary.row(word)] for word in _several(words)]:
+    if chosen := [counts.words[counts.vocabulary.row(word)] for word in as_list(words)]:
         return chosen
     rows = np.geomspace(len(counts.words) / 100, len(counts.words) / 8, PROBES).astype(int)
     return [counts.words[row] for row in dict.fromkeys(rows.tolist())]
@@ -85,10 +81,8 @@ class _Examination:
         marks = [Examiner().marks(vectors, items) for items in self.sets.values()]
         row.dim, row.bytes = vectors.dim, _size(vectors.matrix)
         for word in self._probes:
-            found = (
-                word in vectors and vectors[word].any() and vectors.similar(word, PROBE_NEIGHBOURS)
-            )
-            row.neighbours[word] = [near for near, _ in found or ()]
+            near = vectors.similar(word, PROBE_NEIGHBOURS) if vectors.lookup(word).any() else []
+            row.neighbours[word] = [other for other, _ in near]
         if (
             not vectors.is_sparse
             and vectors.dim <= MAX_DENSE_DIM
@@ -118,16 +112,15 @@ def compare(
     other options are those of `build`, but subwords are off unless asked for.
     """
     shared = Options(**options)  # type: ignore[typeddict-item]
-    if shared.get("preset") == "sketch" and not shared.get("sketch"):
-        raise UsageError("Give the sketch's buckets with --sketch; here --dim is the grid's.")
-    given = Input(source, shared)
+    reductions = as_list(reduce or DEFAULT_REDUCTIONS)
+    given = Input(source, shared | Options(reduce=reductions[0]))
     axes = (
-        _several(weight or None),
-        _several(reduce or DEFAULT_REDUCTIONS),
-        _several(DEFAULT_DIM if dim is None else dim),
+        as_list(weight or None),
+        reductions,
+        as_list(DEFAULT_DIM if dim is None else dim),
     )
     recipes, sets = plan(shared, given.recipe, *axes), _read_sets(eval)
-    outside = {str(path): load_vectors(path) for path in _several(with_)}
+    outside = {str(path): load_vectors(path) for path in as_list(with_)}
     rows = {}
     with using(threads):
         counts = given.counted()

@@ -36,16 +36,12 @@ def _nearest(scores: Array, own: Array) -> Array:
 
 
 def _cosines(rows: Array | Sparse, queries: Array) -> Array:
-    lengths = np.sqrt((rows * rows).sum(axis=1))
+    lengths = metrics.lengths(rows)
     if isinstance(rows, np.ndarray):
         products = rows[queries] @ rows.T
     else:
         products = times(RowBlocks.of(rows), rows[queries].T.toarray()).T
     return metrics.ratio(products, np.outer(lengths[queries], lengths))
-
-
-def _norms(rows: Array | Sparse, order: int) -> Array:
-    return np.asarray((abs(rows) ** order).sum(axis=1) ** (1 / order))
 
 
 class Original:
@@ -69,8 +65,8 @@ class Original:
 
     def _distortion(self, rows: Array | Sparse, l1: bool) -> float | None:
         one, other = rows[self._pairs[0]], rows[self._pairs[1]]
-        found = -metrics.median(one, other) if l1 else _norms(one - other, 2)
-        true = _norms(self._gaps, 1 if l1 else 2)
+        found = -metrics.median(one, other) if l1 else metrics.lengths(one - other)
+        true = abs(self._gaps).sum(axis=1) if l1 else metrics.lengths(self._gaps)
         ratios = found[true > 0] / true[true > 0]
         if not len(ratios) or not (scale := np.median(ratios)):
             return None

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby, product
-from typing import Any, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -17,13 +17,13 @@ from embedkit.comparison.fidelity import Fidelity, Original
 from embedkit.counts import Counts, View
 from embedkit.embeddings import Embeddings
 from embedkit.errors import UsageError
-from embedkit.options import Options, checked, for_building
+from embedkit.options import Options, checked, for_building, takes_subwords
 from embedkit.progress import log
 from embedkit.recipe import Recipe
 from embedkit.reduction import Reduction, Unreduced
 from embedkit.table import Table
 
-Result = TypeVar("Result")
+MAX_CELLS = 1000
 
 
 @dataclass(frozen=True)
@@ -54,23 +54,29 @@ def plan(
             "reduce": method,
             "weight": None if method.takes_counts else weight,
             "dim": None if isinstance(method, Unreduced) else dim,
-            "subwords": bool(options.get("subwords")),
+            "subwords": bool(options.get("subwords")) and takes_subwords(method, weight),
         }
         recipes[for_building(options | cell, counted)] = None
-    if len(recipes) > 1000:
-        raise UsageError(f"The grid has {len(recipes):,} cells, and the limit is 1,000.")
+    if len(recipes) > MAX_CELLS:
+        raise UsageError(f"The grid has {len(recipes):,} cells, and the limit is {MAX_CELLS:,}.")
     return list(recipes)
 
 
-def _measured(work: Callable[[], Result]) -> tuple[Result, float, int]:
-    """The result, the seconds, and the most memory that the work added at any time."""
+class _Run(NamedTuple):
+    result: Embeddings
+    seconds: float
+    peak_bytes: int
+    """The most memory that the work added at any time."""
+
+
+def _measured(work: Callable[[], Embeddings]) -> _Run:
     tracing = tracemalloc.is_tracing()
     tracemalloc.start()
     tracemalloc.reset_peak()
     before, started = tracemalloc.get_traced_memory()[0], time.perf_counter()
     try:
-        result = work()
-        return result, time.perf_counter() - started, tracemalloc.get_traced_memory()[1] - before
+        result, seconds = work(), time.perf_counter() - started
+        return _Run(result, seconds, tracemalloc.get_traced_memory()[1] - before)
     finally:
         if not tracing:
             tracemalloc.stop()
@@ -86,20 +92,22 @@ def _family(
     counts: Counts, table: Table, original: Original, recipes: list[Recipe]
 ) -> Iterator[Cell]:
     """The cells of one weighting and one reduction, from the highest dimension down."""
-    method, source = Reduction.parse(recipes[0].reduce or Unreduced()), None
+    method, run = Reduction.parse(str(recipes[0].reduce)), None
     for recipe in sorted(recipes, key=lambda recipe: -(recipe.dim or 0)):
         try:
-            if source and method.nested and recipe.dim:
-                matrix, cut_from = method.truncate(source.matrix, recipe.dim), source.dim
-                vectors = replace(source, matrix=matrix, recipe=recipe)
+            if run and method.nested and recipe.dim:
+                matrix = method.truncate(run.result.matrix, recipe.dim)
+                vectors, cut_from = (
+                    replace(run.result, matrix=matrix, recipe=recipe),
+                    run.result.dim,
+                )
             else:
                 _warm_up(method)
-                reduce = partial(pipeline.reduce, counts.vocabulary, table, recipe)
-                source, seconds, peak = _measured(reduce)
-                vectors, cut_from = source, None
-            fidelity = original.judge(vectors)
-            vectors, more, most = _measured(partial(pipeline.add_subwords, vectors))
-            yield Cell(recipe, vectors, seconds + more, max(peak, most), cut_from, fidelity)
+                run = _measured(partial(pipeline.reduce, counts.vocabulary, table, recipe))
+                vectors, cut_from = run.result, None
+            final = _measured(partial(pipeline.add_subwords, vectors))
+            cost = run.seconds + final.seconds, max(run.peak_bytes, final.peak_bytes)
+            yield Cell(recipe, final.result, *cost, cut_from, original.judge(vectors))
         except Exception as error:  # Whatever it is, the other cells must go on.
             yield failed(recipe, error)
 

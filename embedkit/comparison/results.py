@@ -77,17 +77,16 @@ class Comparison:
 
     def table(self) -> list[list[str]]:
         """For people. A star marks the best score, and those that are not really behind it."""
+        mean = [MEAN] if self.sets else []
         header = ["weight", "reduce", "dim", "seconds", "peak MB", "size MB"]
-        lines = [
-            [*header, "distortion", "recall", "variance", *self.sets, *[MEAN] * bool(self.sets)]
-        ]
+        lines = [[*header, "distortion", "recall", "variance", *self.sets, *mean]]
         for row in self.rows:
             line = [row.weight or "", row.reduce, str(row.dim or "")]
-            line += [_number(row.seconds, 2) + "†" * bool(row.cut_from)]
+            line += [_number(row.seconds, 2) + ("†" if row.cut_from else "")]
             line += [_number(size, 0, 1e6) for size in (row.peak_bytes, row.bytes)]
             line += [_number(value, 3) for value in (row.distortion, row.recall, row.variance)]
             marks = [(row.scores.get(name), row.behind.get(name)) for name in self.sets]
-            marks += [(row.mean, row.mean_behind)] * bool(self.sets)
+            marks += [(row.mean, row.mean_behind)] if mean else []
             line += [
                 _number(score, 3) + ("*" if behind is False else " ") for score, behind in marks
             ]

@@ -17,7 +17,7 @@ class Context(Method, ABC, family="context"):
 
     columns_are_documents: ClassVar[bool] = False
 
-    mix: float = key(1.0, "Scale of this view beside the others.", 0, 1000)
+    mix: float = key(1.0, "Scale of this view beside the others.", 0.001, 1000)
     max_columns: int = key(0, "Build from only this many of the commonest; 0 is all.", 0, 2**31)
 
     @abstractmethod

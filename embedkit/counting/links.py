@@ -1,12 +1,13 @@
 """Contexts that come with the input: a treebank's arcs, or the user's own pairs."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from embedkit.arrays import Array
-from embedkit.corpus import Corpus
+from embedkit.corpus import Corpus, Spool
 from embedkit.counting.base import Context
 from embedkit.counting.columns import Place
 from embedkit.counting.tally import BLOCK_PAIRS, count_pairs
@@ -31,15 +32,31 @@ class Dependency(Context, name="dependency"):
 
         def pairs() -> Iterator[tuple[Array, Array, None]]:
             for arcs in corpus.links.spool.replay(BLOCK_PAIRS):
-                ends = corpus.rows[np.stack([arcs["head"], arcs["word"]])].astype(np.int64)
-                keys = ends[::-1] * len(suffixes) + 2 * arcs["relation"] + np.array([[0], [1]])
-                known = (ends >= 0).all(axis=0)
-                yield ends[:, known].ravel(), keys[:, known].ravel(), None
+                word, head = (corpus.rows[arcs[end]].astype(np.int64) for end in ("word", "head"))
+                known = (word >= 0) & (head >= 0)
+                word, head, suffix = word[known], head[known], 2 * arcs["relation"][known]
+                yield head, word * len(suffixes) + suffix, None
+                yield word, head * len(suffixes) + suffix + 1, None
 
         def label(keys: Array) -> list[str]:
             return [words[k // len(suffixes)] + suffixes[k % len(suffixes)] for k in keys.tolist()]
 
         return count_pairs(pairs, label, len(words), place)
+
+
+def _unit(pairs: Spool) -> int:
+    """1 for whole counts, and otherwise the finest fixed point that their total fits in."""
+    total, least = 0.0, math.inf
+    for counts in (block["count"] for block in pairs.replay(BLOCK_PAIRS)):
+        total, least = total + counts.sum(), counts[counts % 1 > 0].min(initial=least)
+    if least == math.inf:
+        return 1
+    unit = 1 << (62 - math.ceil(total).bit_length())
+    if least * unit < 1e6:
+        raise InputError(
+            f"The count {least:g} would be lost beside a total of {total:g}. Round it."
+        )
+    return unit
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,9 +67,7 @@ class Pairs(Context, name="pairs"):
 
     def count(self, corpus: Corpus, place: Place) -> View:
         names, spool = {n: name for name, n in corpus.links.names.items()}, corpus.links.spool
-        whole = not any((block["count"] % 1).any() for block in spool.replay(BLOCK_PAIRS))
-        # Fractions get the finest fixed point at which even the grand total cannot overflow.
-        unit = 1 if whole else 1 << 62 - int(corpus.vocabulary.frequencies.sum()).bit_length()
+        unit = _unit(spool)
 
         def pairs() -> Iterator[tuple[Array, Array, Array]]:
             for block in spool.replay(BLOCK_PAIRS):

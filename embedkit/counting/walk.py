@@ -7,6 +7,7 @@ disjoint rows.
 
 import threading
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -187,12 +188,12 @@ def count_neighbours(corpus: Corpus, walk: Walk, width: int, gaps: bool) -> RowB
     totals: list[Sparse] = [None] * len(runs)
     counter = _Counter(walk, width)
 
-    def add(run: int) -> int:
+    def add(ids: Array, starts: Array, positions: Array, run: int) -> int:
         rows = runs[run]
         block = counter.count(rows, starts, positions, ids)
         totals[run] = block if totals[run] is None else totals[run] + block
         if totals[run].data.min(initial=0) < 0:
-            raise InputError("A count has outgrown 64 bits. Count the corpus in parts.")
+            raise InputError("A count has outgrown 64 bits. Use a smaller window.")
         return int(starts[rows.stop] - starts[rows.start])
 
     pieces = (ids if gaps else ids[ids != GAP] for ids in corpus.replay(REPLAY_TOKENS))
@@ -200,6 +201,6 @@ def count_neighbours(corpus: Corpus, walk: Walk, width: int, gaps: bool) -> RowB
         for ids in _padded(pieces, reach, min(BLOCK_TOKENS, corpus.tokens.length)):
             starts, positions = np.zeros(len(frequencies) + 2, np.int32), np.empty_like(ids)
             _sort_positions(ids, reach, starts, positions)
-            for tokens in threads.stream(add, range(len(runs))):
+            for tokens in threads.stream(partial(add, ids, starts, positions), range(len(runs))):
                 advance(tokens)
     return RowBlocks(totals)

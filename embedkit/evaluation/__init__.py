@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from embedkit import metrics
-from embedkit.arrays import Array
+from embedkit.arrays import Array, as_list
 from embedkit.datasets import resolve
 from embedkit.embeddings import Embeddings
 from embedkit.errors import UsageError
@@ -129,8 +129,7 @@ def evaluate(
     are asked and answered among the `candidates` commonest words.
     """
     examiner = Examiner(metric, compose, analogy.lower(), candidates)
-    paths = [sets] if isinstance(sets, str | os.PathLike) else sets
-    loaded = [read_set(resolve(path), check_encoding(encoding)) for path in paths]
+    loaded = [read_set(resolve(path), check_encoding(encoding)) for path in as_list(sets)]
     if seed < 0:
         raise UsageError(f"--seed must be 0 or more, not {seed}.")
     with using(threads):

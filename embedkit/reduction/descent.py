@@ -25,6 +25,8 @@ class Loss(NamedTuple):
     power: float
     noise: Array
     """Columns to draw negative samples from. If it is empty, the loss is GloVe's squared error."""
+    negatives: Array | float
+    """The weight of that noise against a row's own cells: for each row, or for all."""
 
 
 class Side(NamedTuple):
@@ -120,10 +122,9 @@ def _descend(
                 own.biases[row] += scale
 
 
-def descend(
-    counts: RowBlocks, own: Side, other: Side, loss: Loss, negatives: Array, rate: float, seed: int
-) -> None:
-    """One pass over the rows. `negatives` is each row's weight of noise against its own cells."""
+def descend(counts: RowBlocks, own: Side, other: Side, loss: Loss, rate: float, seed: int) -> None:
+    """One pass over the rows."""
+    negatives = np.full(counts.shape[0], loss.negatives, np.float64)
 
     def update(part: tuple[slice, Sparse]) -> None:
         rows, block = part

@@ -35,7 +35,6 @@ class FoldIn:
     method: "Factoriser"
     contexts: Side
     loss: Loss
-    negatives: float
     seed: int
 
     @property
@@ -43,9 +42,9 @@ class FoldIn:
         return int(self.contexts.vectors.shape[1])
 
     def apply(self, rows: RowBlocks) -> Array:
-        words, negatives = _zeros(rows.shape[0], self.dim), np.full(rows.shape[0], self.negatives)
+        words = _zeros(rows.shape[0], self.dim)
         for rate, seed in self.method.schedule(self.seed):
-            descend(rows, words, self.contexts, self.loss, negatives, rate, seed)
+            descend(rows, words, self.contexts, self.loss, rate, seed)
         return words.vectors
 
 
@@ -56,11 +55,11 @@ class Factoriser(Reduction):
     takes_counts = True
 
     epochs: int = key(14, "Passes over the counts.", 1, 10_000)
-    rate: float = key(0.08, "The first learning rate, which falls in a line towards 0.", 1e-6, 1)
+    rate: float = key(0.08, "The first learning rate, which falls in a line towards 0.", 1e-6, 0.2)
 
     @abstractmethod
-    def losses(self, words: Array, contexts: Array) -> tuple[Loss, Loss, float, Array]:
-        """Given the margins: each side's loss, then each side's weight of noise."""
+    def losses(self, words: Array, contexts: Array) -> tuple[Loss, Loss]:
+        """The loss as the words see it, and as the contexts do, given the totals of each."""
 
     def schedule(self, seed: int) -> Iterator[tuple[float, int]]:
         seeds = np.random.default_rng(seed).integers(2**62, size=self.epochs).tolist()
@@ -71,14 +70,14 @@ class Factoriser(Reduction):
 
     def _train(self, table: Table, dim: int, seed: int) -> tuple[Side, FoldIn]:
         rows, columns = table.matrix, transposed(table.matrix)
-        of_words, of_contexts, negatives, by_context = self.losses(_totals(rows), _totals(columns))
+        of_words, of_contexts = self.losses(_totals(rows), _totals(columns))
         words, contexts = _zeros(rows.shape[0], dim), _zeros(rows.shape[1], dim)
         np.random.default_rng(seed).standard_normal(dtype=np.float32, out=contexts.vectors)
         contexts.vectors[:] *= np.float32(START / dim**0.5)
         for rate, draws in self.schedule(seed):
-            descend(rows, words, contexts, of_words, np.full(rows.shape[0], negatives), rate, draws)
-            descend(columns, contexts, words, of_contexts, by_context, rate, draws + 1)
-        return words, FoldIn(self, contexts, of_words, negatives, seed)
+            descend(rows, words, contexts, of_words, rate, draws)
+            descend(columns, contexts, words, of_contexts, rate, draws + 1)
+        return words, FoldIn(self, contexts, of_words, seed)
 
     def fit(self, table: Table, dim: int, seed: int) -> FoldIn:
         return self._train(table, dim, seed)[1]
@@ -94,9 +93,9 @@ class GloVe(Factoriser, name="glove"):
     x_max: float = key(10.0, "Counts above this weigh no more.", 1e-6, 1e9)
     alpha: float = key(0.75, "Power of a count in its weight.", 0, 1)
 
-    def losses(self, words: Array, contexts: Array) -> tuple[Loss, Loss, float, Array]:
-        loss = Loss(self.x_max, self.alpha, noise=np.zeros(0, np.int32))
-        return loss, loss, 0.0, np.zeros(len(contexts))
+    def losses(self, words: Array, contexts: Array) -> tuple[Loss, Loss]:
+        loss = Loss(self.x_max, self.alpha, noise=np.zeros(0, np.int32), negatives=0)
+        return loss, loss
 
 
 def _noise(shares: Array) -> Array:
@@ -116,14 +115,10 @@ class SkipGram(Factoriser, name="skipgram"):
     negatives: float = key(2.0, "Weight of the noise against the counts.", 0.01, 100)
     smoothing: float = key(0.75, "Power of the context totals in the noise.", 0.01, 1)
 
-    def losses(self, words: Array, contexts: Array) -> tuple[Loss, Loss, float, Array]:
+    def losses(self, words: Array, contexts: Array) -> tuple[Loss, Loss]:
         smoothed = contexts**self.smoothing
         as_noise = self.negatives * words.sum() * smoothed / smoothed.sum()
         by_context = as_noise / np.where(contexts > 0, contexts, 1)
         cap = float(np.finfo(np.float32).max)
-        return (
-            Loss(cap, 1, _noise(smoothed)),
-            Loss(cap, 1, _noise(words)),
-            self.negatives,
-            by_context,
-        )
+        of_words = Loss(cap, 1, _noise(smoothed), self.negatives)
+        return of_words, Loss(cap, 1, _noise(words), by_context)

@@ -5,12 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from embedkit.algebra.operator import Operator
+from embedkit.algebra.product import times
 from embedkit.algebra.svd import Factors, svd
 from embedkit.arrays import Array
+from embedkit.blocks import RowBlocks
+from embedkit.margins import Margins
 from embedkit.reduction.base import Reduction
 from embedkit.reduction.linear import Projection
 from embedkit.spec import key
 from embedkit.table import Table
+
+# The share of rows that may lie wholly outside the columns of the rows that give the axes.
+MAX_APART = 0.001
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,21 +33,33 @@ class SVD(Reduction, name="svd"):
         """What is taken from every row first."""
         return None
 
-    def _factors(self, table: Table, dim: int, seed: int) -> Factors:
-        matrix = table.matrix.head(max(self.rows, 2 * dim)) if self.rows else table.matrix
-        operator = Operator.of(matrix, self.origin(table))
-        return svd(operator, dim, power=self.power, precise=self.accuracy == "high", seed=seed)
+    def _factors(self, matrix: RowBlocks, origin: Array | None, dim: int, seed: int) -> Factors:
+        operator, precise = Operator.of(matrix, origin), self.accuracy == "high"
+        return svd(operator, dim, power=self.power, precise=precise, seed=seed)
 
-    def fit(self, table: Table, dim: int, seed: int) -> Projection:
-        factors, origin = self._factors(table, dim, seed), self.origin(table)
+    def _head(self, matrix: RowBlocks, dim: int) -> RowBlocks:
+        """The first `rows` rows, unless too many of the others share no column with them."""
+        if not 0 < self.rows < matrix.shape[0] or self.rows < 2 * dim:
+            return matrix
+        head = matrix.head(self.rows)
+        reached = (Margins.of(head).holders > 0).astype(np.float32)
+        apart = (times(matrix, reached[:, None])[:, 0] == 0) & (matrix.row_sizes() > 0)
+        return head if apart.mean() <= MAX_APART else matrix
+
+    def _projection(self, head: RowBlocks, table: Table, dim: int, seed: int) -> Projection:
+        origin = self.origin(table)
+        factors = self._factors(head, origin, dim, seed)
         axes = factors.axes()
         offset = None if origin is None else origin.astype(np.float32) @ axes
         return Projection(axes, offset, factors.values)
 
+    def fit(self, table: Table, dim: int, seed: int) -> Projection:
+        return self._projection(self._head(table.matrix, dim), table, dim, seed)
+
     def reduce(self, table: Table, dim: int, seed: int) -> Array:
-        if 0 < self.rows < table.matrix.shape[0]:
-            return self.fit(table, dim, seed).apply(table.matrix)
-        return self._factors(table, dim, seed).vectors
+        if (head := self._head(table.matrix, dim)) is table.matrix:
+            return self._factors(head, self.origin(table), dim, seed).vectors
+        return self._projection(head, table, dim, seed).apply(table.matrix)
 
 
 @dataclass(frozen=True, kw_only=True)

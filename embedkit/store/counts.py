@@ -3,6 +3,7 @@
 import h5py
 import numpy as np
 
+from embedkit.blocks import RowBlocks
 from embedkit.counts import Counts, View
 from embedkit.recipe import Recipe
 from embedkit.store.hdf5 import DamageError, Reader
@@ -23,7 +24,7 @@ def read_counts(file: Reader, vocabulary: Vocabulary, recipe: Recipe) -> Counts:
     for group in (f"views/{number}" for number in range(max(1, len(recipe.context)))):
         cells, labels = read_matrix(file, group, "<i4 <i8", len(vocabulary))
         unit = int(file.attribute("unit", group))
-        if unit < 1 or any(block.data.min(initial=1) < 1 for block in cells.blocks):
+        if unit < 1 or cells.data.min(initial=1) < 1:
             raise DamageError(f"/{group} holds a count that is not positive")
-        views.append(View(labels, cells, unit))
+        views.append(View(labels, RowBlocks.of(cells), unit))
     return Counts(vocabulary, tuple(views), recipe)

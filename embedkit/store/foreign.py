@@ -16,8 +16,7 @@ from embedkit.recipe import Recipe
 from embedkit.vocabulary import Vocabulary
 
 _HEADER = re.compile(rb"(?:\xef\xbb\xbf)?(\d{1,12})[ \t]+([1-9]\d{0,8})[ \t]*(?:\r\n?|\n)")
-_TEXT_ROW = re.compile(rb"\s*\S+[ \t][-+.\w \t,]+(?:[\r\n]|$)")
-_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a]")
+_TEXT_ROW = re.compile(rb"\s*\S+[ \t]([-+.,\d \taefin]+)(?:[\r\n]|$)", re.IGNORECASE)
 
 Rows = Iterator[tuple[str, Array]]
 
@@ -62,12 +61,18 @@ def _binary_rows(path: Path, start: int, dim: int) -> Rows:
         start = space + 1 + vector.nbytes
 
 
+def _is_text(start: bytes, header: re.Match[bytes]) -> bool:
+    """Whether the first row is written in digits, and too long to be a float's bytes by chance."""
+    row = _TEXT_ROW.match(start, header.end())
+    return row is not None and len(row[1]) >= min(2 * int(header[2]) - 1, 8)
+
+
 def read_foreign(path: Path) -> Embeddings:
     with closing(files.decompressed(path)) as pieces:
         start = next(pieces)
     header = _HEADER.match(start)
     declared, dim = map(int, header.groups()) if header else (0, None)
-    if header and dim and (_CONTROL.search(start) or not _TEXT_ROW.match(start, header.end())):
+    if header and dim and not _is_text(start, header):
         rows = _binary_rows(path, header.end(), dim)
     else:
         rows = _text_rows(path, dim)

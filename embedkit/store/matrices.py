@@ -5,7 +5,8 @@ from typing import Any
 import h5py
 import numpy as np
 
-from embedkit.blocks import RowBlocks
+from embedkit.arrays import Sparse
+from embedkit.blocks import RowBlocks, csr
 from embedkit.store.hdf5 import DamageError, Reader, write_parts, write_strings
 
 
@@ -16,7 +17,7 @@ def write_matrix(group: h5py.Group, matrix: RowBlocks, labels: list[str], dtype:
     write_parts(group, "data", (block.data for block in matrix.blocks), dtype)
 
 
-def read_matrix(file: Reader, group: str, dtypes: str, rows: int) -> tuple[RowBlocks, list[str]]:
+def read_matrix(file: Reader, group: str, dtypes: str, rows: int) -> tuple[Sparse, list[str]]:
     """The kernels trust offsets and indices, so they are checked here."""
     labels = file.strings(f"{group}/contexts")
     indptr = file.array(f"{group}/indptr", "<i8", rows + 1)
@@ -26,4 +27,4 @@ def read_matrix(file: Reader, group: str, dtypes: str, rows: int) -> tuple[RowBl
     if len(indices) and indices.view(np.uint32).max() >= len(labels):
         raise DamageError(f"/{group}/indices points outside the columns")
     data = file.array(f"{group}/data", dtypes, indptr[-1])
-    return RowBlocks.from_arrays(data, indices, indptr, len(labels)), labels
+    return csr(data, indices, indptr, len(labels)), labels

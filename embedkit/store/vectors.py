@@ -31,8 +31,8 @@ def read_vectors(file: Reader, vocabulary: Vocabulary, recipe: Recipe) -> Embedd
     if file.attribute("kind") == "sparse-vectors":
         from embedkit.store.matrices import read_matrix
 
-        blocks, labels = read_matrix(file, "vectors", "<f4", len(vocabulary))
-        return Embeddings(vocabulary, blocks.whole(), recipe, metric, contexts=labels)
+        matrix, labels = read_matrix(file, "vectors", "<f4", len(vocabulary))
+        return Embeddings(vocabulary, matrix, recipe, metric, contexts=labels)
     matrix, ngrams = file.array("vectors", "<f4", len(vocabulary), None), None
     if "ngrams" in file:
         keys = file.array("ngrams/keys", "<u8", None)

@@ -34,11 +34,12 @@ def _parse(text: str, encoder: Encoder, tabs: bool, place: tuple[Path, int]) -> 
         found = text.split("\n")[line]
         return InputError(f"{place[0]}, line {place[1] + line}: {found!r:.60} {problem}. {_LAYOUT}")
 
+    text = encoder.spelling(text)
     text = _PADDING.sub("", text) if tabs and " " in text else text
     if tabs and (empty := _EMPTY_CELL.search(text)):
         raise refuse(text.count("\n", 0, empty.start()), "has an empty cell")
     cells = Interner(b"\t" if tabs else b" \t")
-    ids = cells.ids(encoder.spelling(text).encode())
+    ids = cells.ids(text.encode())
     ends = np.flatnonzero(ids == LINE_END)
     sizes = np.diff(ends, prepend=-1) - 1
     if len(odd := np.flatnonzero((sizes == 1) | (sizes > 3))):

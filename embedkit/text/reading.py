@@ -85,7 +85,7 @@ def read(
 ) -> Iterator[Corpus]:
     """Read files or token lists. The corpus can be replayed until the block is left."""
     encoder = Encoder(TOKENIZERS[recipe.tokenizer], recipe.spelling)
-    encoder.tokens("\0".join(listed or ()))
+    encoder.tokens("\0".join(sorted(listed or ())))
     size = sum(path.stat().st_size for path in paths if path.is_file()) or None
     tokens, links = Spool(np.int32), Links(Spool(PAIR if recipe.format == "pairs" else ARC))
     with closing(tokens), closing(links.spool):

@@ -27,7 +27,8 @@ def select(
     if not fits.all():
         skipped = frequencies[~fits].sum()
         log.warning(f"Skipped {skipped:,} tokens of more than {MAX_TOKEN_BYTES:,} bytes.")
-    ids = np.flatnonzero(fits & (frequencies >= max(recipe.min_count, listed is None)))
+    least = max(1, recipe.min_count) if listed is None else recipe.min_count
+    ids = np.flatnonzero(fits & (frequencies >= least))
     words = seen.strings(ids)
     # Sorting is stable, so the second sort keeps code-point order among equal frequencies.
     order = sorted(range(len(words)), key=words.__getitem__)

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 from embedkit.datasets import resolve
 from embedkit.errors import InputError
 from embedkit.files import STDIN
+from embedkit.outputs import OUR_SUFFIX
 from embedkit.progress import log
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -48,22 +49,22 @@ def files_in(paths: Iterable[Path]) -> list[Path]:
         if path == STDIN or not path.is_dir():
             found.append(path)
             continue
-        hidden: list[Path] = []
-        found += _walk(path, hidden, set())
-        if hidden:
-            log.warning(f"Skipped {len(hidden)} hidden files or folders, such as {hidden[0]}.")
+        skipped: list[Path] = []
+        found += _walk(path, skipped, set())
+        if skipped:
+            log.warning(f"Skipped {len(skipped)} hidden or .h5 files, such as {skipped[0]}.")
     return found
 
 
-def _walk(folder: Path, hidden: list[Path], visited: set[Path]) -> Iterator[Path]:
+def _walk(folder: Path, skipped: list[Path], visited: set[Path]) -> Iterator[Path]:
     visited.add(folder.resolve())
     for path in sorted(folder.iterdir()):
-        if path.name.startswith("."):
-            hidden.append(path)
+        if path.name.startswith(".") or path.suffix == OUR_SUFFIX:
+            skipped.append(path)
         elif not path.is_dir():
             yield path
         elif path.resolve() not in visited:  # Links may form a loop.
-            yield from _walk(path, hidden, visited)
+            yield from _walk(path, skipped, visited)
 
 
 def format_of(paths: list[Path]) -> str:
@@ -97,7 +98,8 @@ def _line(item: Any, number: int) -> str:
             raise TypeError
         tokens = list(item)
         line = "\0".join(tokens)
-    except TypeError:
+        line.encode()  # A lone surrogate is not text.
+    except (TypeError, UnicodeEncodeError):
         problem = f"Item {number} of the corpus is {item!r:.60}, not a list of strings."
         raise InputError(f"{problem} {WHAT_TO_PASS}") from None
     if "\n" in line or line.count("\0") > max(0, len(tokens) - 1):

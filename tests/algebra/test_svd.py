@@ -60,3 +60,15 @@ def test_a_low_rank_gives_fewer_factors(size):
     matrix = np.kron(np.diag([5, 4, 3, 2]), np.ones((size // 4, size // 4)))
     found = svd(operator(matrix), 10, power=1, precise=False, seed=0)
     np.testing.assert_allclose(found.values, np.array([5, 4, 3, 2]) * size / 4, rtol=1e-4)
+
+
+@pytest.mark.parametrize("shape", [(200, 3000), (1500, 900), (2000, 700)])
+@pytest.mark.parametrize("centre", [False, True])
+def test_one_huge_column_does_not_drown_the_rest(shape, centre):
+    matrix = sparse.random_array(shape, density=0.01, rng=0).toarray()
+    matrix[:, 0] = np.random.default_rng(0).uniform(0, 3000, len(matrix))
+    mean = matrix.mean(0) * centre
+    found = svd(operator(matrix, mean), 20, power=1, precise=True, seed=0)
+    expected = np.linalg.svd(matrix - mean, compute_uv=False)[:20]
+    np.testing.assert_allclose(found.values, expected, rtol=2e-3)
+    np.testing.assert_allclose((matrix - mean) @ found.axes(), found.vectors, atol=0.02)

@@ -141,3 +141,8 @@ def test_a_word_cannot_steer_the_terminal(run):
     embedkit.build([["a", "\x1b[2j", "b", "a"]], min_count=1).save("v.h5")
     out = run("similar", "v.h5", "a").out
     assert "\\x1b[2j" in out and "\x1b" not in out
+
+
+def test_a_folder_may_hold_the_output_but_its_text_is_never_replaced(run, corpus_file, tmp_path):
+    (tmp_path / "a.txt").write_bytes(corpus_file.read_bytes())
+    assert [run("count", ".", "-o", name).status for name in ("c.h5", "c.h5", "a.txt")] == [0, 0, 2]

@@ -78,3 +78,9 @@ def test_one_failing_cell_does_not_lose_the_others(counts, pairs_file, monkeypat
     assert [row.error for row in result.rows] == ["division by zero", None]
     assert "failed" in result.table()[1]
     assert result.rows[1].scores["pairs"] > 0.5
+
+
+def test_subwords_go_to_the_cells_that_can_take_them(topical_lines):
+    rows = embedkit.compare(topical_lines, preset="sketch", subwords=True, dim=4).rows
+    assert [row.reduce for row in rows if "--no-subwords" in row.command] == ["cauchy"]
+    assert all("--sketch 4096" in row.command for row in rows)

@@ -90,7 +90,7 @@ def test_pairs_between_tabs_may_hold_spaces_and_meet_the_minimum(count):
 
 
 @pytest.mark.parametrize(
-    "line", ["a", "a\tb\tc\td", "a\tb\tmany", "a\tb\t-1", "a\tb\tnan", "a\t\t3"]
+    "line", ["a", "a\tb\tc\td", "a\tb\tmany", "a\tb\t-1", "a\tb\tnan", "a\t\t3", "a\t\u200e\t3"]
 )
 def test_a_malformed_pair_gets_its_line(count, line):
     with pytest.raises(InputError, match="line 3"):

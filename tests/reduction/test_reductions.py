@@ -38,6 +38,11 @@ def test_rows_beyond_those_fitted_are_projected():
     np.testing.assert_allclose(abs(found), abs(MATRIX @ axes.T), atol=1e-4)
 
 
+def test_rows_that_the_first_ones_cannot_reach_are_fitted_too():
+    matrix = sparse.block_diag([MATRIX[:20], 2 * MATRIX[20:]]).toarray()
+    assert np.array_equal(reduce("svd:rows=20", matrix, 5), reduce("svd", matrix, 5))
+
+
 @pytest.mark.parametrize("spec", ["gaussian", "sparse", "hash:signed=true"])
 def test_projections_meet_the_johnson_lindenstrauss_bound(spec):
     error = 0.2

@@ -9,7 +9,7 @@ from embedkit.store import load_vectors
 from embedkit.store.export import FORMATS
 from embedkit.vocabulary import Vocabulary
 
-AWKWARD = ["a", "a\u00a0", "\u0085", "x\u2028y", "\u3000", "7"]
+AWKWARD = ["a", "a\u00a0", "\u0085", "x\u2028y", "\u3000", "7", "\x01"]
 NEWLINES = np.frombuffer(b"\x0a\x0a\x20\x3f", "<f4")[0]
 
 

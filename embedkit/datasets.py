@@ -67,8 +67,8 @@ def fetch(name: str) -> Path:
         if error.filename:  # The cache folder is at fault, not the network.
             raise
         raise InputError(
-            f"Cannot download {name} ({type(error).__name__}). If this machine is offline, get "
-            f"{wanted.url} on another, and save it as {path}."
+            f"Cannot download {name} ({type(error).__name__}): this machine may be offline, or the "
+            f"file gone. Get {wanted.url} another way, and save it as {path}."
         ) from error
     if fresh:
         log.warning(f"Fetched {name}. Credit: {wanted.credit}. Licence: {wanted.licence}.")
@@ -77,6 +77,10 @@ def fetch(name: str) -> Path:
 
 def resolve(path: str | os.PathLike[str]) -> Path:
     """The path itself, or the catalogued set of that name if there is no such file."""
-    if not os.path.exists(path) and os.fspath(path) in catalogue():
-        return fetch(os.fspath(path))
-    return Path(path)
+    name = os.fspath(path)
+    if name == "-" or os.path.exists(name):
+        return Path(name)
+    if name in catalogue():
+        return fetch(name)
+    hint = did_you_mean(name, catalogue()) or " Check the path."
+    raise InputError(f"{name!r:.200} is not a file or a folder.{hint}")

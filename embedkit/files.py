@@ -55,8 +55,8 @@ def chunks(path: Path, encoding: str, advance: Advance = lambda size: None) -> I
 
 def _not_text(path: Path, line: int, encoding: str) -> str:
     return (
-        f"{path}, line {line}: this is not {encoding} text. Save it as UTF-8, or name its "
-        "encoding with --encoding, such as cp1252 or utf-16."
+        f"{path}, line {line}: this is not {encoding} text. Save it as UTF-8. For a corpus or an "
+        "evaluation set, you may instead name its encoding, as in --encoding cp1252 or utf-16."
     )
 
 

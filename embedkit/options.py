@@ -6,6 +6,7 @@ from dataclasses import replace
 from numbers import Integral
 from typing import Any, TypedDict
 
+from embedkit.arrays import as_list
 from embedkit.counting import Context
 from embedkit.errors import UsageError, did_you_mean
 from embedkit.files import check_encoding
@@ -146,8 +147,9 @@ def check_against_counts(options: Options, counted: Recipe) -> None:
     given = checked(options)
     for name, value in given.items():
         if name not in (*VECTOR_OPTIONS, "preset", "seed") and value != getattr(counted, name):
+            fixed = " and ".join(map(str, as_list(getattr(counted, name))))
             raise UsageError(
-                f"The counts were made with {name} = {getattr(counted, name)}, so {flag(name)} "
+                f"The counts were made with {name} = {fixed}, so {flag(name)} "
                 "cannot change it. Leave the option out, or count the text again."
             )
     preset = given.get("preset", counted.preset)
@@ -167,7 +169,8 @@ def _required_by(method: Reduction, given: dict[str, Any], sketch: int | None) -
     required: dict[str, Any] = {}
     if isinstance(method, Unreduced):
         if given.get("dim", sketch) != sketch:
-            raise UsageError("--dim has no effect without a reduction. Add one, or drop --dim.")
+            size = f"the sketch's {sketch:,} buckets" if sketch else "all the contexts"
+            raise UsageError(f"With no --reduce method, --dim has no effect: vectors keep {size}.")
         if sketch and sketch > MAX_DIM:
             raise UsageError(f"A sketch of more than {MAX_DIM:,} buckets needs a --reduce method.")
         required["dim"] = None

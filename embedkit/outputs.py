@@ -26,7 +26,10 @@ def _partial(path: Path) -> Path:
 
 def check_output(path: Path, inputs: Iterable[str | Path]) -> None:
     """Fail now, and not after the long work, if the result could not be kept."""
-    for given in filter(os.path.exists, inputs) if path.exists() else ():
+    if str(path) == "-":
+        raise UsageError("The output is a file, and cannot be standard output. Give it a name.")
+    named = ("/dev/stdin" if str(given) == "-" else given for given in inputs)
+    for given in filter(os.path.exists, named) if path.exists() else ():
         within = Path(given).resolve() in path.resolve().parents and path.suffix != OUR_SUFFIX
         if within or path.samefile(given):
             raise UsageError(f"The output {path} is also an input. Choose another name.")

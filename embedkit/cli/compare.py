@@ -55,4 +55,5 @@ def _print(result: "Comparison", as_json: bool) -> None:
     print_table(table, align="<<".ljust(len(table[0]), ">"))
     print("", *map(printable, result.legend()), sep="\n")
     if winner := result.winner:
-        print(f"\nThe best {result.criterion} comes from:\n{printable(str(winner.command))}")
+        print(f"\nIn the grid, the best {result.criterion} comes from:")
+        print(printable(str(winner.command)))

@@ -18,10 +18,10 @@ from embedkit.counting import Context
 from embedkit.counts import Counts
 from embedkit.datasets import resolve
 from embedkit.embeddings import Embeddings
-from embedkit.errors import InputError, UsageError
+from embedkit.errors import InputError
 from embedkit.evaluation import Examiner
 from embedkit.evaluation.sets import AnalogySet, SimilaritySet, read_set
-from embedkit.options import DEFAULT_DIM, Options
+from embedkit.options import DEFAULT_DIM, PRESETS, Options
 from embedkit.pipeline import Input
 from embedkit.reduction import Reduction
 from embedkit.store import load_vectors
@@ -35,6 +35,12 @@ DEFAULT_REDUCTIONS = ("svd", "pca", "gaussian", "sparse", "cauchy", "hash")
 PROBES, PROBE_NEIGHBOURS = 5, 5
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+
+
+def _default_reductions(preset: str) -> list[Reduction]:
+    """The usual ones, with the preset's own keys for the one that it uses."""
+    own = Reduction.parse(str(PRESETS[preset]["reduce"]))
+    return [own if name == own.name else Reduction.parse(name) for name in DEFAULT_REDUCTIONS]
 
 
 def _read_sets(paths: Paths) -> dict[str, SimilaritySet | AnalogySet]:
@@ -112,12 +118,12 @@ def compare(
     other options are those of `build`, but subwords are off unless asked for.
     """
     shared = Options(**options)  # type: ignore[typeddict-item]
-    reductions = as_list(reduce or DEFAULT_REDUCTIONS)
-    given = Input(source, shared | Options(reduce=reductions[0]))
+    given = Input(source, shared | Options(reduce=as_list(reduce or "svd")[0]))
+    reductions = as_list(reduce or _default_reductions(shared.get("preset") or given.recipe.preset))
     axes = (
         as_list(weight or None),
         reductions,
-        as_list(DEFAULT_DIM if dim is None else dim),
+        as_list(DEFAULT_DIM if dim is None else dim) or [DEFAULT_DIM],
     )
     recipes, sets = plan(shared, given.recipe, *axes), _read_sets(eval)
     outside = {str(path): load_vectors(path) for path in as_list(with_)}

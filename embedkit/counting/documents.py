@@ -13,8 +13,9 @@ from embedkit.counting.tally import BLOCK_PAIRS, count_pairs
 from embedkit.counts import View
 from embedkit.progress import log
 from embedkit.spec import key
+from embedkit.spelling import printable
 
-UNITS = {"line": "line", "block": "block between blank lines", "file": "file"}
+UNITS = {"line": "line", "block": "block between lines without words", "file": "file"}
 
 
 def _numbered(corpus: Corpus, unit: str) -> Iterator[tuple[Array, Array, None]]:
@@ -59,11 +60,14 @@ class Document(Context, name="document"):
 
     def count(self, corpus: Corpus, place: Place) -> View:
         unit = self._unit(corpus)
+        hint = "The key `unit` changes that." if self.unit == "auto" else ""
 
         def label(numbers: Array) -> list[str]:
-            log.warning(f"Each {UNITS[unit]} is a document, which makes {len(numbers):,}.")
+            log.warning(
+                f"Each {UNITS[unit]} is a document, which makes {len(numbers):,}. {hint}".strip()
+            )
             if unit == "file" and corpus.files:
-                return [str(corpus.files[number]) for number in numbers]
+                return [printable(str(corpus.files[number])) for number in numbers]
             return [f"{unit}@{number + 1}" for number in range(len(numbers))]
 
         return count_pairs(lambda: _numbered(corpus, unit), label, len(corpus.vocabulary), place)

@@ -97,7 +97,7 @@ class Position(Window, name="position"):
 
     @property
     def reach(self) -> int:
-        return self.size  # Offsets count tokens, so subsampling weights them but cannot stretch.
+        return self.size  # Offsets count tokens, however common they are.
 
 
 def _longest_line(corpus: Corpus) -> int:

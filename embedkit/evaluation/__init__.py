@@ -15,6 +15,7 @@ from embedkit.evaluation import statistics
 from embedkit.evaluation.analogy import RULES, answer
 from embedkit.evaluation.sets import AnalogySet, SimilaritySet, read_set
 from embedkit.files import check_encoding
+from embedkit.progress import log
 from embedkit.threads import using
 
 CANDIDATES = 30_000
@@ -57,6 +58,9 @@ class Examiner:
         if self.candidates < 4:
             raise UsageError(f"--candidates must be at least 4, not {self.candidates}.")
 
+    def asks_analogies(self, vectors: Embeddings) -> bool:
+        return vectors.suits_cosine and self.metric in (None, "cosine", vectors.metric)
+
     def marks(self, vectors: Embeddings, items: SimilaritySet | AnalogySet) -> Array:
         """Each pair's likeness, or 1 and 0 for right and wrong answers. NaN if not covered."""
         if isinstance(items, SimilaritySet):
@@ -66,7 +70,7 @@ class Examiner:
                 marks[[a not in vectors or b not in vectors for a, b in items.pairs]] = np.nan
             return marks
         marks = np.full(len(items.questions), np.nan)
-        if vectors.suits_cosine and self.metric in (None, "cosine", vectors.metric):
+        if self.asks_analogies(vectors):
             asked = [word for question in items.questions for word in question]
             rows = vectors.vocabulary.find_all(asked).reshape(-1, 4)
             covered = ((rows >= 0) & (rows < self.candidates)).all(axis=1)
@@ -132,5 +136,7 @@ def evaluate(
     loaded = [read_set(resolve(path), check_encoding(encoding)) for path in as_list(sets)]
     if seed < 0:
         raise UsageError(f"--seed must be 0 or more, not {seed}.")
+    if not examiner.asks_analogies(vectors) and any(isinstance(s, AnalogySet) for s in loaded):
+        log.warning(f"Analogies need cosine, so {metric or vectors.metric} does not score them.")
     with using(threads):
         return [score(items, examiner.marks(vectors, items), seed) for items in loaded]

@@ -11,7 +11,11 @@ from embedkit import files
 from embedkit.errors import InputError
 from embedkit.progress import log
 
-_SCORE_NAME = re.compile(r"score|sim|mean|rating|human|gold|related", re.IGNORECASE)
+_SCORE_NAME = re.compile(
+    r"((mean|average|human|gold)[ _]?)?(score|sim|similarity|relatedness|rating|mean|gold|human)"
+    r"([ _]?(score|\(mean\)))?|sim(lex|verb)-?\d*",
+    re.IGNORECASE,
+)
 _WORD_NAME = re.compile(r"(word|term|w)[ _]?([1-4]|[a-d])", re.IGNORECASE)
 
 Row = tuple[int, list[str]]
@@ -67,27 +71,40 @@ def _rows(path: Path, encoding: str) -> list[Row]:
     return rows
 
 
+def _word_columns(path: Path, header: list[str], text: dict[int, list[str]]) -> list[int]:
+    if len(named := [i for i, name in enumerate(header) if _WORD_NAME.fullmatch(name)]) == 2:
+        return named
+    # Tags, such as a part of speech, have fewer values than words do.
+    variety = [len(set(cells)) for cells in text.values()]
+    if max(variety[2:], default=0) > min(variety[:2]):
+        raise InputError(
+            f"{path}: {len(text)} columns hold text, and the first two may not be the words. Add "
+            "a header that names them `word1` and `word2`."
+        )
+    return list(text)[:2]
+
+
 def _columns(path: Path, header: list[str], rows: list[Row]) -> tuple[int, int, int]:
     """Where the two words and the rating are: by name, or else by what the columns hold."""
     width = Counter(len(cells) for _, cells in rows).most_common(1)[0][0]
-    votes = Counter(i for _, cells in rows for i, c in enumerate(cells) if _number(c) is not None)
-    numeric = [i for i in range(width) if 2 * votes[i] > len(rows)]
     header = (header + [""] * width)[:width]
-    words = [i for i in range(width) if _WORD_NAME.fullmatch(header[i])]
-    if len(words) != 2:
-        words = [
-            i for i in range(width) if i not in numeric and any(c[i:] and c[i] for _, c in rows)
-        ]
-    if len(words) < 2 or not numeric:
+    columns = {i: [cells[i] for _, cells in rows if cells[i:] and cells[i]] for i in range(width)}
+    numeric = [
+        i for i in columns if 2 * sum(_number(c) is not None for c in columns[i]) > len(rows)
+    ]
+    text = {i: cells for i, cells in columns.items() if cells and i not in numeric}
+    if len(text) < 2 or not numeric:
         raise _bad_row(path, rows[0], "two words and a rating")
-    named = [i for i in numeric if _SCORE_NAME.search(header[i])]
-    ratings = named[:1] or [i for i in numeric if i > words[1]] or numeric
+    one, other = _word_columns(path, header, text)
+    named = [i for i in numeric if _SCORE_NAME.fullmatch(header[i])]
+    # A column of numbers before the words is taken to number the rows.
+    ratings = named or [i for i in numeric if i > other or header[i] not in ("", "id")] or numeric
     if len(ratings) > 1:
         raise InputError(
             f"{path}: columns {ratings[0] + 1} and {ratings[1] + 1} both hold numbers. Add a "
-            "header that names the ratings `score`, or write decimals with a point."
+            "header that names only the ratings `score`, or write decimals with a point."
         )
-    return words[0], words[1], ratings[0]
+    return one, other, ratings[0]
 
 
 def _bad_row(path: Path, row: Row, wanted: str) -> InputError:
@@ -103,7 +120,7 @@ def _similarities(path: Path, rows: list[Row]) -> SimilaritySet:
     if any(_WORD_NAME.fullmatch(cell) for cell in rows[first][1][:1]) and rows[first + 1 :]:
         first += 1  # A header may number its raters.
     for number, cells in rows[:first]:
-        if len(cells) < 3 or not _SCORE_NAME.search(" ".join(cells[:1] + cells[2:])):
+        if len(cells) < 3 or not any(map(_SCORE_NAME.fullmatch, cells)):
             log.warning(f"{path}, line {number} has no rating, so it is taken for a title.")
     one, other, rating = _columns(path, rows[first - 1][1] if first else [], rows[first:])
     pairs, ratings = [], []
@@ -127,6 +144,8 @@ def _analogies(path: Path, rows: list[Row]) -> AnalogySet:
         elif questions or not all(map(_WORD_NAME.fullmatch, cells)):
             questions.append(cells)
             sections.append(section)
+    if not questions:
+        raise InputError(f"{path} holds a header, but no analogies.")
     return AnalogySet(path.stem, questions, sections)
 
 

@@ -3,6 +3,9 @@
 import os
 import re
 from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from xopen import xopen
 
 from embedkit import progress
 from embedkit.arrays import Array
@@ -10,6 +13,7 @@ from embedkit.embeddings import Embeddings
 from embedkit.errors import InputError, UsageError
 from embedkit.outputs import replacing
 
+COMPRESSIONS = {f".{name}": name for name in ("gz", "bz2", "xz", "zst")}
 _SPACE = re.compile(r"\s", re.ASCII)
 
 
@@ -54,5 +58,6 @@ def export(
         )
     if spaced := next(filter(_SPACE.search, vectors.words), None):
         raise InputError(f"{to} cannot hold {spaced!r}: white space ends a word there. Rename it.")
-    with replacing(path) as partial, partial.open("wb") as out:
+    compression = COMPRESSIONS.get(Path(path).suffix.lower())
+    with replacing(path) as partial, xopen(partial, "wb", threads=0, format=compression) as out:
         out.writelines(FORMATS[to](vectors))

@@ -1,6 +1,7 @@
 """Read vectors that other tools wrote: word2vec (text and binary), GloVe and fastText's .vec."""
 
 import re
+import stat
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
@@ -21,6 +22,14 @@ _TEXT_ROW = re.compile(rb"\s*\S+[ \t]([-+.,\d \taefin]+)(?:[\r\n]|$)", re.IGNORE
 Rows = Iterator[tuple[str, Array]]
 
 
+def _floats(texts: list[str]) -> Array:
+    """Empty unless all are numbers."""
+    try:
+        return np.array(texts, np.float64)
+    except ValueError:
+        return np.zeros(0)
+
+
 def _text_rows(path: Path, dim: int | None) -> Rows:
     """`dim` is the header's, or None if there is no header."""
     lines = enumerate(files.lines(path, "utf-8"), 1)
@@ -28,20 +37,17 @@ def _text_rows(path: Path, dim: int | None) -> Rows:
         next(lines)
     for number, line in lines:
         # Words may hold any space but 0x20, and in GloVe's own files even that.
-        if not (line := line.rstrip(" \t")):
+        if not (line := line.replace("\t", " ").strip(" ")):
             continue
-        line = line if " " in line else line.replace("\t", " ")
+        word, _, rest = line.partition(" ")
+        line = f"{word} {rest.lstrip(' ')}"
         dim = dim or line.count(" ")
         word, *numbers = line.rsplit(" ", dim)
-        try:
-            vector = np.array(numbers, np.float64)
-        except ValueError:
-            vector = np.zeros(0)
-        surplus = re.search(r" -?\d*\.?\d+(e[-+]?\d+)?$", word)
-        if not dim or len(vector) != dim or surplus or not (np.abs(vector) < 3e38).all():
+        vector, surplus = _floats(numbers), len(_floats(word.split(" ")[1:][-1:]))
+        if len(vector) != dim or surplus or not (np.abs(vector) < 3e38).all():
             raise InputError(
-                f"{path}, line {number}: expected a word and {dim or 'its'} finite numbers, but "
-                f"found {line!r:.60}. Give an .h5, word2vec or GloVe file of vectors."
+                f"{path}, line {number}: expected a word and {dim} finite numbers, but found "
+                f"{line!r:.60}. Give an .h5, word2vec or GloVe file of vectors."
             )
         yield word, vector.astype(np.float32)
 
@@ -68,6 +74,8 @@ def _is_text(start: bytes, header: re.Match[bytes]) -> bool:
 
 
 def read_foreign(path: Path) -> Embeddings:
+    if not stat.S_ISREG(path.stat().st_mode):
+        raise InputError(f"{path} is not a file. Vectors cannot come from a folder or a pipe.")
     with closing(files.decompressed(path)) as pieces:
         start = next(pieces)
     header = _HEADER.match(start)

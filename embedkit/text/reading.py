@@ -103,6 +103,8 @@ def read(
                 found = _spool_tokens(threads.stream(encoder.tokens, joined), tokens)
         frequencies = grown(found, encoder.words.known)[: encoder.words.known]
         vocabulary, rows = select(encoder.words, frequencies, recipe, listed)
+        if recipe.format == "conllu" and vocabulary.words == ["_"]:
+            raise InputError(f"Every {recipe.field or 'form'} is `_`. Choose another --field.")
         del encoder
         progress.log.info(f"Read {frequencies.sum():,} tokens, and kept {len(vocabulary):,} words.")
         yield Corpus(vocabulary, tokens, rows, links, paths)

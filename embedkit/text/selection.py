@@ -41,6 +41,8 @@ def select(
             f"No word occurs {recipe.min_count} times; the most is "
             f"{frequencies[fits].max(initial=0)}. Lower --min-count, or give more text."
         )
+    if absent := [words[i] for i in kept[frequencies[ids[kept]] == 0]]:
+        log.warning(f"{len(absent):,} listed words never occur, such as {absent[0]!r}.")
     rows = np.append(np.full(seen.known, GAP), MARKS).astype(np.int32)
     rows[ids[kept]] = np.arange(len(kept))
     return Vocabulary([words[i] for i in kept], frequencies[ids[kept]], recipe.spelling), rows

@@ -1,7 +1,7 @@
 """What a caller may give as a corpus: paths, or an iterable of token lists."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -44,8 +44,6 @@ def files_in(paths: Iterable[Path]) -> list[Path]:
     """The paths, with each folder replaced by the visible files under it, in order of name."""
     found = []
     for path in paths:
-        if path != STDIN and not os.path.exists(path):
-            raise InputError(f"{str(path)!r:.200} is not a file or a folder. Check the path.")
         if path == STDIN or not path.is_dir():
             found.append(path)
             continue
@@ -94,7 +92,7 @@ def joined(token_lists: Iterable[Any]) -> Iterator[str]:
 
 def _line(item: Any, number: int) -> str:
     try:
-        if isinstance(item, str):
+        if isinstance(item, str | Mapping):
             raise TypeError
         tokens = list(item)
         line = "\0".join(tokens)

@@ -84,6 +84,7 @@ def test_the_demo_finds_sensible_neighbours(run):
         ("build latin -o old --fast", 2, "--fast"),
         ("build VECTORS -o old", 1, "holds vectors"),
         ("count latin -o old --dim 5", 2, "--dim"),
+        ("evaluate VECTORS simlex", 1, "'simlex999'"),
         ("biuld", 2, "'build'"),
         ("info latin", 1, "not an HDF5 file"),
         ("info missing", 1, "missing"),

@@ -20,7 +20,7 @@ def test_a_lone_file_is_cut_at_blank_lines(tmp_path, monkeypatch, caplog, block,
     (tmp_path / "a").write_bytes((gap + gap.join(TEXTS) + gap).encode())
     counts = embedkit.count(tmp_path / "a", **OPTIONS)
     assert np.array_equal(counts.matrix.toarray(), expected(TEXTS, counts.words))
-    assert "blank lines is a document, which makes 4" in caplog.text
+    assert "without words is a document, which makes 4" in caplog.text
 
 
 def test_each_file_of_a_folder_is_a_document_unless_told_otherwise(tmp_path):

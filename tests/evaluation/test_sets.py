@@ -21,6 +21,8 @@ def read(tmp_path):
         "# ratings\ncat;dog;7,5\nsun;moon;3\n",
         "cat\tdog\tN\t7.5\tNONE\nsun\tmoon\tN\t3\tNONE\n",
         "My ratings\n\nscore\tword1\tword2\tsd\n7.5\tcat\tdog\t1\n3\tsun\tmoon\t2\n",
+        "word1,word2,mean_freq,score\ncat,dog,1,7.5\nsun,moon,2,3\n",
+        "SD(SimLex)\tword1\tword2\tSimLex999\n1\tcat\tdog\t7.5\n2\tsun\tmoon\t3\n",
         "id,word1,word2,rating\n1,cat,dog,7.5\n2,sun,moon,3\n",
     ],
 )
@@ -36,6 +38,8 @@ def test_pairs_are_read_however_they_are_saved(read, text):
         ("a b 1\nc d\ne f 2\n", "line 2"),
         ("a,b,7,5\nc,d,3,1\n", "both hold numbers"),
         (": part\na b c d\na b c\n", "line 3"),
+        ("N,a,b,7\nN,c,d,3\n", "may not be the words"),
+        ("word1 word2 word3 word4\n", "no analogies"),
         ("\n", "no word pairs"),
     ],
 )

@@ -1,3 +1,5 @@
+import gzip
+
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
@@ -28,6 +30,11 @@ def test_we_and_gensim_read_back_the_same_words_and_bits(tmp_path, to):
     ours = load_vectors(path)
     assert ours.words == theirs.index_to_key == AWKWARD
     assert ours.matrix.tobytes() == theirs.vectors.tobytes() == vectors.matrix.tobytes()
+
+
+def test_an_export_is_compressed_as_its_name_says(tmp_path):
+    embedkit.export(vectors_of(["a", "b"]), tmp_path / "out.gz", "word2vec")
+    assert gzip.decompress((tmp_path / "out.gz").read_bytes()).startswith(b"2 3\na ")
 
 
 def test_glove_text_has_no_header_and_single_spaces(tmp_path):
@@ -62,6 +69,7 @@ def test_a_space_with_its_own_measure_is_exported_only_by_force(tmp_path):
     [
         "2 2\na 1 2 \nb 3 4 \n",
         "a 1 2\r\nb 3 4",
+        "a\t1 2\nb  3 4\n",
         "3 2\na 1 2\na 9 9\nb 3 4\n",
         "2 2\na 1 2\nb 3 4\n<unk> 0 0\n",
     ],
@@ -78,6 +86,7 @@ def test_other_tools_habits_are_read(tmp_path, text):
         ("3 1\na 1\n", 1),
         ("a 1 2\nb nan 2\n", 2),
         ("a 1 2\nb 1 2 3\n", 2),
+        ("a 1 2\nb nan 2 3\n", 2),
         ("just words", 1),
     ],
 )

@@ -105,7 +105,9 @@ def test_a_pipe_gives_the_same_as_a_file(tmp_path, clean):
     assert same(embedkit.load(tmp_path / "c.h5"), clean)
 
 
-@pytest.mark.parametrize("source", [[["a", "b"], "a b"], ["a b", "c d"], [[1, 2]], 7])
+@pytest.mark.parametrize(
+    "source", [[["a", "b"], "a b"], ["a b", "c d"], [[1, 2]], [{"text": "a"}], 7]
+)
 def test_what_is_not_a_corpus_is_told_what_to_pass(source):
     with pytest.raises(InputError, match="lists of tokens"):
         embedkit.count(source)

@@ -39,7 +39,7 @@ def prefetch(typing: Any, array: Any, index: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         data = context.make_array(array)(context, builder, arguments[0]).data
-        address = builder.gep(data, [arguments[1]])
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(8).as_pointer())
         read, keep, as_data = (ir.IntType(32)(flag) for flag in (0, 3, 1))
         kind = ir.FunctionType(ir.VoidType(), [address.type, *[read.type] * 3])
         prefetch = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)

@@ -33,3 +33,9 @@ class Margins:
         for block in counts.blocks:
             _add_columns(block.data, block.indices, sums)
         return cls(sums[:, 0] / unit, sums[:, 1], counts.shape[0], documents)
+
+
+def keep_shares(totals: Array, threshold: float) -> Array:
+    """word2vec's chance of keeping each item, to use as a weight. A threshold of 0 keeps all."""
+    allowed = threshold * totals.sum()
+    return np.sqrt(allowed / np.maximum(totals, allowed)) if allowed else np.ones(len(totals))

@@ -12,6 +12,7 @@ from embedkit.counting.columns import Place
 from embedkit.counting.walk import DECAYS, FLAT, REPLAY_TOKENS, Walk, count_neighbours
 from embedkit.counts import View
 from embedkit.errors import InputError, UsageError
+from embedkit.margins import keep_shares
 from embedkit.spec import key
 
 # A stretched window stops after this many times `size` tokens, however common they are.
@@ -55,12 +56,8 @@ class Window(Context, name="window"):
         return min(exact[self.decay], self.size * 2**20)
 
     def keep(self, frequencies: Array) -> Array:
-        """word2vec's chance of keeping each word, used as a weight so that nothing is random."""
-        if not self.subsample:
-            return np.ones(len(frequencies))
-        keep = np.sqrt(self.subsample * frequencies.sum() / np.maximum(frequencies, 1))
         # On this grid sums are exact, so a distance is the same from either end.
-        return np.asarray(np.round(np.minimum(1, keep) * 2**40) / 2**40)
+        return np.asarray(np.round(keep_shares(frequencies, self.subsample) * 2**40) / 2**40)
 
     def count(self, corpus: Corpus, place: Place) -> View:
         words = corpus.vocabulary.words

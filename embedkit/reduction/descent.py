@@ -14,15 +14,16 @@ from embedkit.arrays import Array, Sparse
 from embedkit.blocks import RowBlocks
 from embedkit.kernel import float_kernel, kernel, prefetch
 
-MIN_DRAWS, MAX_DRAWS = 32, 1024
+MIN_DRAWS, MAX_DRAWS = 32, 768
 AHEAD, FLOATS_PER_LINE = 2, 16
 
 
 class Loss(NamedTuple):
-    """A cell with count n weighs min(n, cap) ** power."""
+    """A cell with count n weighs min(n, cap) ** power, times its column's `keep`."""
 
     cap: float
     power: float
+    keep: Array
     noise: Array
     """Columns to draw negative samples from. If it is empty, the loss is GloVe's squared error."""
     negatives: Array | float
@@ -129,6 +130,7 @@ def descend(counts: RowBlocks, own: Side, other: Side, loss: Loss, rate: float, 
     def update(part: tuple[slice, Sparse]) -> None:
         rows, block = part
         weights = np.minimum(block.data, np.float32(loss.cap)) ** np.float32(loss.power)
+        weights *= loss.keep.take(block.indices)
         cells, side = (block.data, block.indices, block.indptr), Side(*(a[rows] for a in own))
         _descend(cells, weights, side, other, loss.noise, negatives[rows], rate, seed)
 

@@ -7,9 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from embedkit import progress
+from embedkit.algebra.product import times
 from embedkit.algebra.transpose import transposed
 from embedkit.arrays import Array
 from embedkit.blocks import RowBlocks
+from embedkit.margins import keep_shares
 from embedkit.reduction.base import Reduction
 from embedkit.reduction.descent import Loss, Side, descend
 from embedkit.spec import key
@@ -24,8 +26,10 @@ def _zeros(rows: int, dim: int) -> Side:
     return Side(np.zeros((rows, dim), np.float32), np.zeros(rows, np.float32))
 
 
-def _totals(counts: RowBlocks) -> Array:
-    return np.concatenate([block.sum(axis=1) for block in counts.blocks], dtype=np.float64)
+def _totals(counts: RowBlocks, keep: Array | None = None) -> Array:
+    """Each row's total, with each column scaled by its `keep`."""
+    scale = np.ones(counts.shape[1]) if keep is None else keep
+    return times(counts, scale[:, None])[:, 0].astype(np.float64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,12 +58,12 @@ class Factoriser(Reduction):
 
     takes_counts = True
 
-    epochs: int = key(14, "Passes over the counts.", 1, 10_000)
-    rate: float = key(0.08, "The first learning rate, which falls in a line towards 0.", 1e-6, 0.2)
+    epochs: int = key(18, "Passes over the counts.", 1, 10_000)
+    rate: float = key(0.06, "The first learning rate, which falls in a line towards 0.", 1e-6, 0.2)
 
     @abstractmethod
-    def losses(self, words: Array, contexts: Array) -> tuple[Loss, Loss]:
-        """The loss as the words see it, and as the contexts do, given the totals of each."""
+    def losses(self, rows: RowBlocks, columns: RowBlocks) -> tuple[Loss, Loss]:
+        """The loss as the words see it, and as the contexts do."""
 
     def schedule(self, seed: int) -> Iterator[tuple[float, int]]:
         seeds = np.random.default_rng(seed).integers(2**62, size=self.epochs).tolist()
@@ -70,7 +74,7 @@ class Factoriser(Reduction):
 
     def _train(self, table: Table, dim: int, seed: int) -> tuple[Side, FoldIn]:
         rows, columns = table.matrix, transposed(table.matrix)
-        of_words, of_contexts = self.losses(_totals(rows), _totals(columns))
+        of_words, of_contexts = self.losses(rows, columns)
         words, contexts = _zeros(rows.shape[0], dim), _zeros(rows.shape[1], dim)
         np.random.default_rng(seed).standard_normal(dtype=np.float32, out=contexts.vectors)
         contexts.vectors[:] *= np.float32(START / dim**0.5)
@@ -90,12 +94,16 @@ class Factoriser(Reduction):
 class GloVe(Factoriser, name="glove"):
     """Weighted least squares on the log counts (Pennington, Socher and Manning 2014)."""
 
+    epochs: int = key(6, "Passes over the counts.", 1, 10_000)
     x_max: float = key(10.0, "Counts above this weigh no more.", 1e-6, 1e9)
     alpha: float = key(0.75, "Power of a count in its weight.", 0, 1)
 
-    def losses(self, words: Array, contexts: Array) -> tuple[Loss, Loss]:
-        loss = Loss(self.x_max, self.alpha, noise=np.zeros(0, np.int32), negatives=0)
-        return loss, loss
+    def losses(self, rows: RowBlocks, columns: RowBlocks) -> tuple[Loss, Loss]:
+        def loss(counts: RowBlocks) -> Loss:
+            keep, no_noise = np.ones(counts.shape[1], np.float32), np.zeros(0, np.int32)
+            return Loss(self.x_max, self.alpha, keep, no_noise, negatives=0)
+
+        return loss(rows), loss(columns)
 
 
 def _noise(shares: Array) -> Array:
@@ -112,13 +120,22 @@ class SkipGram(Factoriser, name="skipgram"):
     Over `direction` contexts this is directional skip-gram.
     """
 
-    negatives: float = key(2.0, "Weight of the noise against the counts.", 0.01, 100)
+    negatives: float = key(1.5, "Weight of the noise against the counts.", 0.01, 100)
     smoothing: float = key(0.75, "Power of the context totals in the noise.", 0.01, 1)
+    subsample: float = key(2e-4, "Rows and columns commoner than this share count less.", 0, 1)
 
-    def losses(self, words: Array, contexts: Array) -> tuple[Loss, Loss]:
+    def losses(self, rows: RowBlocks, columns: RowBlocks) -> tuple[Loss, Loss]:
+        keep_row, keep_column = (
+            keep_shares(_totals(side), self.subsample).astype(np.float32)
+            for side in (rows, columns)
+        )
+        words, contexts = (
+            keep_row * _totals(rows, keep_column),
+            keep_column * _totals(columns, keep_row),
+        )
         smoothed = contexts**self.smoothing
         as_noise = self.negatives * words.sum() * smoothed / smoothed.sum()
         by_context = as_noise / np.where(contexts > 0, contexts, 1)
         cap = float(np.finfo(np.float32).max)
-        of_words = Loss(cap, 1, _noise(smoothed), self.negatives)
-        return of_words, Loss(cap, 1, _noise(words), by_context)
+        of_words = Loss(cap, 1, keep_column, _noise(smoothed), self.negatives)
+        return of_words, Loss(cap, 1, keep_row, _noise(words), by_context)

@@ -95,7 +95,9 @@ def test_glove_recovers_the_log_counts(planted):
 
 def test_skipgram_recovers_shifted_pmi(planted):
     # Levy and Goldberg 2014: this is where the loss has its minimum.
-    fitted = Reducer.fit("skipgram:epochs=100,rate=0.02,negatives=2,smoothing=1", planted, 8, 0)
+    fitted = Reducer.fit(
+        "skipgram:epochs=100,rate=0.02,negatives=2,smoothing=1,subsample=0", planted, 8, 0
+    )
     pmi = np.log(planted * planted.sum() / np.outer(planted.sum(1), planted.sum(0)))
     products = fitted.apply(planted) @ fitted.fitted.contexts.vectors.T
     assert np.abs(products - (pmi - np.log(2))).mean() < 0.15 * pmi.std()

@@ -1,0 +1,182 @@
+"""Read and write treebanks with roles, in any of the layouts."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from embedkit import files
+from embedkit.errors import InputError, UsageError, did_you_mean
+from embedkit.outputs import replacing
+from embedkit.srl.formats import heads, spans, standoff
+from embedkit.srl.formats.layout import Layout, MalformedError
+from embedkit.srl.roles import respell
+from embedkit.srl.treebank import Block, Frame, Sentence, Treebank
+
+MAX_WORDS = 1000
+LAYOUTS: dict[str, Layout] = {
+    layout.name: layout
+    for layout in (
+        heads.UP_ENGLISH,
+        heads.UP_OTHERS,
+        standoff.UP2,
+        heads.CONLL2009,
+        heads.CONLL2009_PREDICTED,
+        spans.PROPBANK,
+        spans.CONLL2012,
+        spans.CONLL2005,
+        spans.CONLL2005_FULL,
+        spans.PROPS,
+    )
+}
+
+# How the first word's line starts in each layout, with a tab between cells. The first match wins.
+_CELL, _BRACKETS = r"[^\t]*\t", r"[^\t]*\*[^\t]*\t"
+_FIRST_LINES = {
+    "conll2009": rf"1\t({_CELL}){{5}}([^\t]*[^\t\d]\t){{2}}(\d+\t(\d+|_)|_\t\d+)\t({_CELL}){{2}}",
+    "up1": rf"1\t({_CELL}){{5}}(\d+|_)\t",
+    "conll2012": rf"{_CELL}\d+\t\d+\t({_CELL}){{3}}([^\t*]*\t){{4}}{_BRACKETS}",
+    "propbank": rf"{_CELL}\d+\t\d+\t({_CELL}){{3}}",
+    "conll2005-full": rf"{_CELL}{_BRACKETS}[^\t*]*\t({_BRACKETS}){{3}}",
+    "conll2005": rf"{_CELL}[^\t*]*\t{_BRACKETS}",
+    "up2": rf"1\t{_CELL}((_|[^\t]+:\d[^\t]*)\t){{2}}$",
+    "props": rf"{_CELL}({_BRACKETS})+$|-\t$",
+}
+_FLAGGED = re.compile(r"\d+\t(?:[^\t]*\t){7}Y(\t|$)")
+
+Source = str | os.PathLike[str]
+
+
+def named(name: str) -> Layout:
+    if name not in LAYOUTS:
+        hint = did_you_mean(name, LAYOUTS) or f" Choose from {', '.join(LAYOUTS)}."
+        raise UsageError(f"There is no layout {name!r}.{hint}")
+    return LAYOUTS[name]
+
+
+def _recognise(lines: list[str], path: Path) -> Layout:
+    if lines and lines[0].split() == standoff.HEADER.split():
+        return standoff.UP2
+    words = ((n, line) for n, line in enumerate(lines, 1) if line and heads.UP_ENGLISH.is_word(line))
+    number, first = next(words, (0, ""))
+    if not first:
+        raise InputError(f"{path} has no sentences.")
+    cells = "\t".join(heads.UP_ENGLISH.split(first)[:100]) + "\t"
+    name = next((name for name, start in _FIRST_LINES.items() if re.match(start, cells)), None)
+    if name is None:
+        raise InputError(
+            f"{path}, line {number}: {first[:40]!r} does not start a sentence in a layout that we "
+            f"know. To learn what is amiss, name one with --format: {', '.join(LAYOUTS)}."
+        )
+    if name == "up1" and any(_FLAGGED.match(line) for line in lines if "\tY" in line):
+        return heads.UP_OTHERS
+    return LAYOUTS[name]
+
+
+def _lines(path: Path, encoding: str) -> list[str]:
+    return [line.strip(" \t") for line in files.lines(path, files.check_encoding(encoding))]
+
+
+def _parse(block: Block, layout: Layout, path: Path, arguments: bool) -> Sentence:
+    try:
+        if len(block.places) > MAX_WORDS:
+            cause = f"the sentence goes on past {MAX_WORDS:,} words, our limit; end it with a blank line"
+            raise MalformedError(MAX_WORDS, cause)
+        return layout.parse(block, arguments)
+    except MalformedError as error:
+        place = f"{path}, line {block.line_of(error.word)}"
+        raise InputError(f"{place}: {error.cause} (read as {layout.name}).") from None
+
+
+def read(
+    path: Source,
+    *,
+    format: str | None = None,
+    sentences: Source | None = None,
+    encoding: str = "utf-8",
+    arguments: bool = True,
+) -> Treebank:
+    """Read a file, whose layout is told from its first line unless `format` names it.
+
+    A file of roles alone is joined to `sentences`, by default the .conllu or .words file beside it.
+    Without `arguments`, their columns are never looked at.
+    """
+    layout, path = named(format) if format else None, Path(path)
+    lines = _lines(path, encoding)
+    layout = layout or _recognise(lines, path)
+    parsed = [_parse(block, layout, path, arguments) for block in layout.blocks(lines)]
+    if not parsed:
+        raise InputError(f"{path} has no sentences.")
+    treebank = Treebank(parsed, str(path), layout.name, layout.spans)
+    if sentences and not layout.companion:
+        raise UsageError(f"{path} has its own words, so it takes no --sentences.")
+    beside = path.with_suffix(layout.companion)
+    if sentences or (layout.companion and beside != path and beside.is_file()):
+        return treebank.having(list(_joined(treebank, Path(sentences or beside), encoding)))
+    return treebank
+
+
+def _identifier(sentence: Sentence) -> str | None:
+    comments = sentence.block.lines[: sentence.block.places[0]]
+    return next((line.split()[-1] for line in comments if line.startswith("# sent_id")), None)
+
+
+def _companions(roles: Treebank, path: Path, encoding: str) -> list[Sentence]:
+    """The sentence in `path` for each of the roles: by its sent_id, or else by its place."""
+    if roles.spans:
+        blocks = list(spans.PROPS.blocks(_lines(path, encoding)))
+        words = ([block.lines[place] for place in block.places] for block in blocks)
+        found = [Sentence(w, w, *[["_"] * len(w)] * 2, None, (), b) for w, b in zip(words, blocks)]
+    else:
+        found = list(read(path, format="up1", encoding=encoding, arguments=False))
+        known = {_identifier(sentence): sentence for sentence in found}
+        wanted = list(map(_identifier, roles))
+        if len(known) == len(found) and all(name and name in known for name in wanted):
+            return [known[name] for name in wanted]
+    if len(found) != len(roles):
+        raise InputError(
+            f"{roles.name} has {len(roles):,} sentences and {path} has {len(found):,}. Name the "
+            "file that these roles belong to with --sentences."
+        )
+    return found
+
+
+def _joined(roles: Treebank, path: Path, encoding: str) -> Iterator[Sentence]:
+    for marked, text in zip(roles, _companions(roles, path, encoding), strict=True):
+        if len(marked.words) != len(text.words):
+            raise InputError(
+                f"{roles.place(marked)}: this sentence has {len(marked.words)} words, but "
+                f"{len(text.words)} in {path}, line {text.block.line_of(0)}."
+            )
+        yield replace(text, frames=marked.frames, block=marked.block)
+
+
+def _respelt(frame: Frame, long: bool) -> Frame:
+    arguments = tuple(one._replace(role=respell(one.role, long)) for one in frame.arguments)
+    return frame._replace(arguments=arguments)
+
+
+def target(treebank: Treebank, format: str | None) -> Layout:
+    """The layout to write, if it can hold the treebank's arguments."""
+    layout = named(format or treebank.layout)
+    if layout.spans != treebank.spans:
+        fitting = ", ".join(name for name, one in LAYOUTS.items() if one.spans == treebank.spans)
+        raise UsageError(
+            f"The arguments of {treebank.name} are {treebank.style}, which {layout.name} cannot "
+            f"hold. Choose from {fitting}."
+        )
+    return layout
+
+
+def write(treebank: Treebank, path: Source, *, format: str | None = None) -> None:
+    """Write in the layout that was read, or in another, with its spelling of the roles."""
+    layout = target(treebank, format)
+    own = layout.name == treebank.layout
+    with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="\n") as file:
+        for number, sentence in enumerate(treebank):
+            if not own:
+                frames = [_respelt(frame, layout.long_roles) for frame in sentence.frames]
+                sentence = replace(sentence, frames=frames)
+            lines = layout.render(sentence, number, own)
+            file.write("\n".join(lines) + ("\n" if lines[-1].startswith("#end") else "\n\n"))

@@ -1,0 +1,111 @@
+"""The data model: sentences, their predicates, and arguments as spans of words."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Self
+
+from embedkit.errors import InputError
+
+BLANK = "_"
+
+
+class Argument(NamedTuple):
+    """Words `start` up to `end`, from 0, as in a slice. A head argument is a span of one word."""
+
+    role: str
+    start: int
+    end: int
+    phrase: tuple[int, int] | None = None
+    """The whole phrase of a head argument, in the one layout that gives both."""
+
+
+class Frame(NamedTuple):
+    predicate: int
+    roleset: str
+    """Such as `join.01`, or empty if the file marks the predicate and gives no sense."""
+    arguments: tuple[Argument, ...] = ()
+    verb: tuple[Argument, ...] | None = None
+    """The spans marked V, which may be several words and may miss the predicate."""
+
+
+class Tree(NamedTuple):
+    """Node i is word i, and any phrases follow the words. A root's parent is -1."""
+
+    parents: Sequence[int]
+    labels: Sequence[str]
+    """Dependency relations, or else the words' tags and the phrases' categories."""
+
+
+class Block(NamedTuple):
+    """A sentence as its file had it, so that what we do not model is written back unchanged."""
+
+    line: int
+    lines: list[str]
+    places: list[int]
+    """Which of the lines hold words."""
+
+    def line_of(self, word: int) -> int:
+        return self.line + self.places[word]
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    words: Sequence[str]
+    lemmas: Sequence[str]
+    tags: Sequence[str]
+    morphology: Sequence[str]
+    tree: Tree | None
+    frames: Sequence[Frame]
+    block: Block = field(repr=False, compare=False)
+    annotated: bool = True
+    """False if the corpus says that nobody looked for its predicates."""
+
+
+@dataclass(frozen=True)
+class Treebank:
+    sentences: Sequence[Sentence] = field(repr=False)
+    name: str
+    layout: str
+    spans: bool
+    """Whether arguments are phrases of constituent trees, and not heads in dependency trees."""
+
+    def __len__(self) -> int:
+        return len(self.sentences)
+
+    def __iter__(self) -> Iterator[Sentence]:
+        return iter(self.sentences)
+
+    def __getitem__(self, part: slice) -> Self:
+        return self.having(self.sentences[part])
+
+    def having(self, sentences: Sequence[Sentence]) -> Self:
+        return replace(self, sentences=sentences)
+
+    @property
+    def style(self) -> str:
+        return "spans" if self.spans else "heads"
+
+    @property
+    def frames(self) -> list[Frame]:
+        return [frame for sentence in self for frame in sentence.frames]
+
+    def place(self, sentence: Sentence, word: int = 0) -> str:
+        return f"{self.name}, line {sentence.block.line_of(word)}"
+
+    def require_trees(self) -> None:
+        for sentence in self:
+            if sentence.tree is None:
+                raise InputError(
+                    f"{self.place(sentence)}: this sentence has no parse tree, and candidates come "
+                    "from one. Parse it, or for stand-off roles name their CoNLL-U file with "
+                    "--sentences."
+                )
+
+    def batches(self, size: int = 150_000) -> Iterator[Self]:
+        """Runs of sentences with about `size` pairs of a predicate and a word."""
+        start = pairs = 0
+        for end, sentence in enumerate(self, 1):
+            pairs += len(sentence.words) * (1 + len(sentence.frames))
+            if pairs >= size or end == len(self):
+                yield self[start:end]
+                start, pairs = end, 0

@@ -1,0 +1,37 @@
+"""Semantic role labelling.
+
+A treebank's trees are pruned to candidates, each candidate gets features, a labeller scores its
+roles, and joint inference chooses among them.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from embedkit.srl.formats import read, write
+    from embedkit.srl.matrix import Features, features
+    from embedkit.srl.model import Model, load
+    from embedkit.srl.scoring import score
+    from embedkit.srl.training import train
+    from embedkit.srl.treebank import Treebank
+
+__all__ = ["Features", "Model", "Treebank", "features", "load", "read", "score", "train", "write"]
+
+# Each name is imported on first use, so that scoring never waits for Numba.
+_HOMES = {
+    "Features": "matrix",
+    "Model": "model",
+    "Treebank": "treebank",
+    "features": "matrix",
+    "load": "model",
+    "read": "formats",
+    "score": "scoring",
+    "train": "training",
+    "write": "formats",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'embedkit.srl' has no attribute {name!r}")
+    return getattr(import_module(f"embedkit.srl.{_HOMES[name]}"), name)

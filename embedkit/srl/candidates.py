@@ -9,6 +9,7 @@ import numpy as np
 
 from embedkit.arrays import Array
 from embedkit.errors import UsageError
+from embedkit.progress import log
 from embedkit.spec import Method, key
 from embedkit.srl.columns import Symbols
 from embedkit.srl.forest import NONE, Forest
@@ -98,6 +99,14 @@ class Candidates:
 def _places(frame: Array, start: Array, end: Array) -> Array:
     """One number for a span of a frame. They rise with the frame, the end, and then the start."""
     return np.asarray((frame << 32) + (end << 16) + start)
+
+
+def survival(treebank: Treebank, is_argument: Array) -> dict[str, int]:
+    """Report how many of the gold arguments are among the candidates."""
+    gold, kept = sum(len(frame.arguments) for frame in treebank.frames), int(is_argument.sum())
+    share = f", with {kept:,} of the {gold:,} gold arguments ({kept / gold:.1%})" if gold else ""
+    log.info(f"Pruning leaves {len(is_argument):,} candidates{share}.")
+    return {"candidates": len(is_argument), "arguments": gold, "kept": kept}
 
 
 @dataclass(frozen=True, kw_only=True)

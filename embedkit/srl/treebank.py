@@ -89,6 +89,9 @@ class Treebank:
     def frames(self) -> list[Frame]:
         return [frame for sentence in self for frame in sentence.frames]
 
+    def annotated(self) -> Self:
+        return self.having([sentence for sentence in self if sentence.annotated])
+
     def place(self, sentence: Sentence, word: int = 0) -> str:
         return f"{self.name}, line {sentence.block.line_of(word)}"
 
@@ -101,7 +104,7 @@ class Treebank:
                     "--sentences."
                 )
 
-    def batches(self, size: int = 150_000) -> Iterator[Self]:
+    def batches(self, size: int = 100_000) -> Iterator[Self]:
         """Runs of sentences with about `size` pairs of a predicate and a word."""
         start = pairs = 0
         for end, sentence in enumerate(self, 1):

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from embedkit import files
+from embedkit.datasets import resolve
 from embedkit.errors import InputError, UsageError, did_you_mean
 from embedkit.outputs import replacing
 from embedkit.srl.formats import heads, spans, standoff
@@ -46,6 +47,7 @@ _FIRST_LINES = {
 _FLAGGED = re.compile(r"\d+\t(?:[^\t]*\t){7}Y(\t|$)")
 
 Source = str | os.PathLike[str]
+Data = Treebank | Source
 
 
 def named(name: str) -> Layout:
@@ -102,7 +104,7 @@ def read(
     A file of roles alone is joined to `sentences`, by default the .conllu or .words file beside it.
     Without `arguments`, their columns are never looked at.
     """
-    layout, path = named(format) if format else None, Path(path)
+    layout, path = named(format) if format else None, resolve(path)
     lines = _lines(path, encoding)
     layout = layout or _recognise(lines, path)
     parsed = [_parse(block, layout, path, arguments) for block in layout.blocks(lines)]
@@ -115,6 +117,10 @@ def read(
     if sentences or (layout.companion and beside != path and beside.is_file()):
         return treebank.having(list(_joined(treebank, Path(sentences or beside), encoding)))
     return treebank
+
+
+def treebank_of(data: Data, arguments: bool = True) -> Treebank:
+    return data if isinstance(data, Treebank) else read(data, arguments=arguments)
 
 
 def _identifier(sentence: Sentence) -> str | None:

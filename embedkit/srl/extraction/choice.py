@@ -1,0 +1,70 @@
+"""The options that choose features."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from embedkit.embeddings import Embeddings
+from embedkit.errors import UsageError, did_you_mean
+from embedkit.srl.extraction.atoms import ATOMS, CONJUNCTIONS
+from embedkit.srl.extraction.lexicon import Lexicon
+from embedkit.srl.extraction.vectors import BLOCKS, CLUSTER_TEMPLATES
+from embedkit.srl.treebank import Treebank
+from embedkit.store import load_vectors
+
+DEFAULT_BLOCKS = ("head", "predicate")
+DEFAULT_DIM = 100
+
+
+def default_templates(vectors: bool) -> list[str]:
+    return [*ATOMS, *CONJUNCTIONS, *CLUSTER_TEMPLATES * vectors]
+
+
+def _checked(given: str | Sequence[str], known: Sequence[str], kind: str) -> list[str]:
+    """The names in a list or between commas. Each is a `known` one, or several joined by +."""
+    names = [name.strip() for name in (given.split(",") if isinstance(given, str) else given)]
+    for part in "+".join(names).split("+"):
+        if part not in known:
+            hint = did_you_mean(part, known) or f" Choose from {', '.join(known)}."
+            raise UsageError(f"There is no {kind} {part!r}.{hint}")
+    return list(dict.fromkeys(names))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choice:
+    vectors: Embeddings | str | os.PathLike[str] | None = None
+    templates: str | Sequence[str] | None = None
+    vector_features: str | Sequence[str] | None = None
+    vector_dim: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.vectors is None and (self.vector_features or self.vector_dim is not None):
+            raise UsageError("--vector-features and --vector-dim need --vectors.")
+        if self.vector_dim is not None and not 1 <= self.vector_dim <= 1024:
+            raise UsageError(f"--vector-dim must be from 1 to 1024, not {self.vector_dim}.")
+        self.chosen_templates(["path"])
+        self.blocks()
+
+    def chosen_templates(self, default: list[str]) -> list[str]:
+        clusters = CLUSTER_TEMPLATES[:2] * (self.vectors is not None)
+        return _checked(self.templates or default, [*ATOMS, *clusters], "feature")
+
+    def blocks(self) -> list[str]:
+        given = self.vector_features or DEFAULT_BLOCKS
+        given = given.replace("+", ",") if isinstance(given, str) else given
+        return _checked(given, list(BLOCKS), "vector feature") * (self.vectors is not None)
+
+    def recipe(self) -> dict[str, str | int | None]:
+        """The options as they are typed, with None for those that were not given."""
+        given = {name: value for name, value in vars(self).items() if name != "vectors"}
+        typed = {k: ",".join(v) if isinstance(v, list | tuple) else v for k, v in given.items()}
+        return {"vectors": None if self.vectors is None else str(self.vectors)} | typed
+
+    def lexicon(self, treebank: Treebank) -> Lexicon | None:
+        if self.vectors is None:
+            return None
+        source = self.vectors if isinstance(self.vectors, Embeddings) else load_vectors(self.vectors)
+        words = {word for sentence in treebank for word in sentence.words}
+        return Lexicon.of(source, self.vector_dim or DEFAULT_DIM, sorted(words))
+
+

@@ -1,0 +1,152 @@
+"""Which features a candidate gets, and the map from their values to column numbers."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from embedkit import threads
+from embedkit.arrays import Array, Sparse
+from embedkit.srl.columns import LONGEST_RUN
+from embedkit.srl.extraction.atoms import Atoms
+from embedkit.srl.extraction.lexicon import Lexicon
+from embedkit.srl.extraction.vectors import BLOCKS, Vectors
+from embedkit.store.records import Record
+
+UNSEEN = -1
+PAIR = "predicate+content"
+
+
+def find(known: Array, keys: Array) -> Array:
+    """Each key's place among the `known`, which rise, or UNSEEN."""
+    if not len(known):
+        return np.full(len(keys), UNSEEN)
+    places = np.minimum(np.searchsorted(known, keys), len(known) - 1)
+    return np.where(known[places] == keys, places, UNSEEN)
+
+
+@dataclass(frozen=True, eq=False)
+class FeatureMap(Record):
+    """The keys of each template's values, which number the columns one template after another."""
+
+    keys: Array
+    sizes: Array
+
+    @classmethod
+    def of(cls, columns: Iterable[Array], most: int | None = None) -> Self:
+        """If there are more than `most` values, drop those seen once, then twice, until they fit."""
+        found = threads.each(lambda keys: np.unique(keys, return_counts=True), columns)
+        tally = np.bincount(np.concatenate([counts for _, counts in found]), minlength=1)
+        too_rare = np.argmax(tally.sum() - np.cumsum(tally) <= most) if most else 0
+        kept = [values[counts > too_rare] for values, counts in found]
+        return cls(np.concatenate(kept), np.array([len(keys) for keys in kept], np.int64))
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    @cached_property
+    def starts(self) -> Array:
+        return np.append(0, np.cumsum(self.sizes))
+
+    def number(self, template: int, keys: Array) -> Array:
+        start, end = self.starts[template : template + 2]
+        places = find(self.keys[start:end], keys)
+        return np.where(places == UNSEEN, UNSEEN, places + start).astype(np.int32)
+
+    def encode(self, columns: Iterable[Array]) -> Array:
+        """int32 [rows, templates]."""
+        return np.stack([self.number(*column) for column in enumerate(columns)], axis=1)
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """A feature matrix in two parts: one binary feature for each template, and real numbers."""
+
+    columns: Array
+    """int32 [rows, templates]: column numbers, or UNSEEN."""
+    sizes: Array
+    """How many columns each template has."""
+    reals: Array
+    """float32 [rows, any]."""
+    frame: Array
+    """Rising numbers, which are equal for the candidates of one predicate."""
+
+    def __len__(self) -> int:
+        return len(self.columns)
+
+    def __getitem__(self, rows: Array | slice) -> "Rows":
+        return Rows(self.columns[rows], self.sizes, self.reals[rows], self.frame[rows])
+
+    @property
+    def width(self) -> int:
+        """The number of binary columns."""
+        return int(self.sizes.sum())
+
+    def matrix(self) -> Sparse:
+        """float32 CSR, with the binary columns first. Features that share a column add up."""
+        from scipy import sparse
+
+        count, reals = self.reals.shape
+        numbers = np.arange(self.width, self.width + reals, dtype=np.int32)
+        indices = np.hstack([np.sort(self.columns, axis=1), np.broadcast_to(numbers, (count, reals))])
+        values = np.hstack([indices[:, : self.columns.shape[1]] != UNSEEN, self.reals], dtype=np.float32)
+        starts = np.arange(count + 1) * indices.shape[1]
+        starts = starts.astype(np.int32 if indices.size < 2**31 else np.int64)
+        parts = values.ravel(), np.maximum(indices, 0, out=indices).ravel(), starts
+        matrix = sparse.csr_array(parts, shape=(count, self.width + reals))
+        matrix.eliminate_zeros()
+        matrix.sum_duplicates()
+        return matrix
+
+
+@dataclass(frozen=True, eq=False)
+class Association(Record):
+    """How often a head and a predicate met in training, as a logarithm scaled to at most 1.
+
+    A pair seen once gets 0, like an unseen one, so training rows look no different from later ones.
+    """
+
+    pairs: Array
+    strengths: Array
+
+    @classmethod
+    def of(cls, parts: Sequence[Atoms]) -> Self:
+        pairs, counts = np.unique(np.concatenate([a[PAIR].keys for a in parts]), return_counts=True)
+        strengths = np.log(counts[counts > 1]) / np.log(counts.max(initial=2))
+        return cls(pairs[counts > 1], strengths.astype(np.float32))
+
+    def __call__(self, atoms: Atoms) -> Array:
+        return np.asarray(np.append(self.strengths, 0)[find(self.pairs, atoms[PAIR].keys)])
+
+
+@dataclass(frozen=True, eq=False)
+class Extractor(Record):
+    templates: list[str]
+    association: Association | None
+    lexicon: Lexicon | None
+    blocks: list[str]
+
+    @property
+    def real_names(self) -> list[str]:
+        names = ["path-length", *["association"] * bool(self.association)]
+        if not self.lexicon:
+            return names
+        axes = range(self.lexicon.vectors.shape[1])
+        return [*names, "similarity", *(f"{b}-vector[{n}]" for b in self.blocks for n in axes)]
+
+    def reals(self, atoms: Atoms) -> Array:
+        """The continuous features. Call this first, since it gives `atoms` its clusters."""
+        steps = atoms.candidates.ascent + atoms.candidates.descent
+        parts = [np.minimum(steps / LONGEST_RUN, 1)]
+        if self.association:
+            parts.append(self.association(atoms))
+        if self.lexicon:
+            vectors = Vectors(atoms, self.lexicon)
+            atoms.extra |= vectors.clusters()
+            parts += [vectors.similarity(), *(BLOCKS[name](vectors) for name in self.blocks)]
+        return np.hstack([part[:, None] if part.ndim == 1 else part for part in parts], dtype=np.float32)
+
+    def keys(self, atoms: Atoms) -> list[Array]:
+        return [atoms[template].keys for template in self.templates]

@@ -1,0 +1,81 @@
+"""Word vectors as features need them: few dimensions, one scale, and clusters."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from embedkit import metrics, threads
+from embedkit.arrays import Array
+from embedkit.embeddings import Embeddings
+from embedkit.errors import InputError
+from embedkit.spelling import Spelling
+from embedkit.store.records import Record
+
+MAX_WORDS = 200_000
+MAX_DIM = 4096
+COMMON_WORDS = 20_000
+CLUSTERS = 256
+
+
+def _centroids(points: Array, rounds: int = 8) -> Array:
+    """Spherical k-means from evenly spaced ranks, so that the same vectors give the same ones."""
+    count = min(CLUSTERS, max(1, len(points) // 8))
+    centroids = points[np.linspace(0, len(points) - 1, count).astype(int)]
+    for _ in range(rounds):
+        nearest = (points @ centroids.T).argmax(axis=1)
+        sums = [np.bincount(nearest, column, count) for column in points.T]
+        centroids = metrics.unit(np.array(sums, np.float32).T)
+    return centroids
+
+
+@dataclass(frozen=True, eq=False)
+class Lexicon(Record):
+    """Vectors on their main axes. Each is of length 1, like one binary feature, or else zero."""
+
+    words: list[str]
+    vectors: Array
+    centroids: Array
+    keep_case: bool
+    typography: bool
+
+    @classmethod
+    def of(cls, source: Embeddings, dim: int, needed: Sequence[str]) -> Self:
+        """Keep the commonest words, and any `needed` ones that are rarer or can be composed."""
+        if source.is_sparse or source.dim > MAX_DIM or not source.suits_cosine:
+            raise InputError(
+                f"Features need dense vectors of up to {MAX_DIM:,} dimensions that suit cosine. "
+                "Build them with the default --reduce."
+            )
+        spelling = source.vocabulary.spelling
+        words = list(dict.fromkeys([*source.words[:MAX_WORDS], *map(spelling, needed)]))
+        common = metrics.unit(source.rows(slice(COMMON_WORDS)))
+        centre = common.mean(axis=0)
+        spread = (common - centre).T @ (common - centre)
+        axes = np.linalg.eigh(spread.astype(np.float64))[1][:, : -dim - 1 : -1].astype(np.float32)
+        axes *= np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(axes.shape[1])])
+
+        def project(part: slice) -> Array:
+            inside = part.stop <= min(len(source), MAX_WORDS)
+            rows = metrics.unit(source.rows(part) if inside else source.lookup(words[part]))
+            projected = metrics.unit((rows - centre) @ axes) * rows.any(axis=1, keepdims=True)
+            return np.asarray(projected, np.float16)
+
+        vectors = np.concatenate(threads.each(project, source.chunks(len(words))))
+        centroids = _centroids(vectors[: len(common)].astype(np.float32))
+        return cls(words, vectors, centroids, spelling.keep_case, spelling.typography)
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return dict(zip(self.words, range(len(self.words)), strict=True))
+
+    def lookup(self, words: Sequence[str]) -> Array:
+        spell = Spelling(self.keep_case, self.typography)
+        rows = np.array([self._rows.get(spell(word), -1) for word in words], np.int64)
+        return np.asarray(self.vectors[rows].astype(np.float32) * (rows >= 0)[:, None])
+
+    def clusters(self, vectors: Array) -> Array:
+        """The number of each vector's cluster from 1, or 0 for a zero vector."""
+        return np.asarray(((vectors @ self.centroids.T).argmax(axis=1) + 1) * vectors.any(axis=1))

@@ -1,0 +1,135 @@
+"""Find the predicates of a sentence, and choose their senses."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import Self
+
+import numpy as np
+
+from embedkit.arrays import Array
+from embedkit.srl.columns import Column, Symbols, conjoin
+from embedkit.srl.extraction.extractor import FeatureMap, Rows
+from embedkit.srl.extraction.syntax import Syntax
+from embedkit.srl.forest import Forest
+from embedkit.srl.labellers import SVM, Scorer
+from embedkit.srl.roles import lemma_of, sense_of
+from embedkit.srl.senses import Inventory
+from embedkit.srl.treebank import Frame, Treebank
+from embedkit.store.records import Record
+
+
+def _surroundings(syntax: Syntax, words: Array) -> list[Column]:
+    """What tells whether a word is a predicate, and in which sense."""
+    forest, clause, top = syntax.forest, syntax.clause[words], syntax.top[words]
+    lemma, tag, head = forest.lemma, forest.tag, forest.head
+    before, after = forest.beside(words, -1), forest.beside(words, 1)
+    return [
+        lemma[words],
+        tag[words],
+        forest.word[words],
+        conjoin(forest.label[words], forest.label[forest.parent[words]], forest.label[top]),
+        forest.listing(forest.label, syntax.nominal, clause),
+        forest.listing(syntax.marked, forest.contentful, clause),
+        lemma[head[forest.child(syntax.object)[clause]]],
+        lemma[head[forest.child(syntax.subject)[top]]],
+        lemma[head[forest.parent[top]]],
+        conjoin(tag[head[forest.parent[words]]], syntax.voice[words]),
+        forest.word[before],
+        forest.word[after],
+        conjoin(tag[before], tag[after]),
+        forest.word[syntax.marker[forest.child(syntax.marker >= 0, last=True)[clause]]],
+    ]
+
+
+def _word_features(syntax: Syntax) -> list[Array]:
+    words = np.arange(syntax.forest.size)
+    lemma, tag, *rest = _surroundings(syntax, words)
+    suffix = syntax.forest.word.map(lambda word: word[-3:])[words]
+    tagged = [conjoin(tag, column) for column in (lemma, suffix, *rest[1:])]
+    return [c.keys for c in (lemma, tag, *tagged, *(conjoin(lemma, one) for one in rest[:3]))]
+
+
+@dataclass(frozen=True, eq=False)
+class _Options:
+    """A row for each roleset that each of some words may have."""
+
+    owner: Array
+    roleset: Symbols
+    keys: list[Array]
+
+    @classmethod
+    def of(cls, syntax: Syntax, words: Array, inventory: Inventory) -> Self:
+        forest = syntax.forest
+        uses = list(zip(forest.lemma.spell(words), forest.tag.spell(words), strict=True))
+        known = {use: inventory.options(*use) for use in set(uses)}
+        owner = np.repeat(np.arange(len(uses)), [len(known[use]) for use in uses])
+        roleset = Symbols.of(chain.from_iterable(map(known.__getitem__, uses)))
+        particle = roleset.map(lambda name: lemma_of(name).partition("_")[2])
+        particles = forest.label.among("compound:prt prt PRT")
+        found = forest.listing(forest.word[forest.head], particles, syntax.clause[words])[owner]
+        around = [column[owner] for column in _surroundings(syntax, words)]
+        shared = [conjoin(particle, found), conjoin(particle, around[-3]), conjoin(roleset.map(sense_of), around[6])]
+        columns = [roleset, *shared, *(conjoin(roleset, column) for column in (found, *around))]
+        return cls(owner, roleset, [column.keys for column in columns])
+
+
+@dataclass(frozen=True, eq=False)
+class Judge(Record):
+    """A yes-or-no classifier on symbolic features."""
+
+    features: FeatureMap
+    scorer: Scorer
+
+    @staticmethod
+    def _rows(features: FeatureMap, keys: Sequence[Array]) -> Rows:
+        nothing = np.empty((len(keys[0]), 0), np.float32)
+        return Rows(features.encode(keys), features.sizes, nothing, np.arange(len(nothing)))
+
+    @classmethod
+    def fit(cls, parts: Sequence[Sequence[Array]], answers: Array, seed: int) -> Self:
+        keys = [np.concatenate(column) for column in zip(*parts, strict=True)]
+        features = FeatureMap.of(keys, most=300_000)
+        return cls(features, SVM(cost=0.2, epochs=5).fit(cls._rows(features, keys), answers, 2, seed))
+
+    def margins(self, keys: Sequence[Array]) -> Array:
+        return np.diff(self.scorer.scores(self._rows(self.features, keys)))[:, 0]
+
+
+@dataclass(frozen=True, eq=False)
+class Predicates(Record):
+    finder: Judge
+    inventory: Inventory
+    chooser: Judge
+
+    @classmethod
+    def fit(cls, parts: Sequence[Syntax], seed: int) -> Self:
+        forests = [syntax.forest for syntax in parts]
+        marked = np.concatenate([np.isin(np.arange(f.size), f.predicates) for f in forests])
+        finder = Judge.fit(list(map(_word_features, parts)), marked, seed)
+        uses = ((c.spell(f.predicates) for c in (f.lemma, f.tag, f.roleset)) for f in forests)
+        inventory = Inventory.of(chain.from_iterable(zip(*use, strict=True) for use in uses))
+        keys, right = [], []
+        for syntax, forest in zip(parts, forests, strict=True):
+            options = _Options.of(syntax, forest.predicates, inventory)
+            rivals = np.bincount(options.owner)[options.owner] > 1
+            gold = forest.roleset[forest.predicates[options.owner]]
+            keys.append([column[rivals] for column in options.keys])
+            right.append((options.roleset.keys == gold.keys)[rivals])
+        return cls(finder, inventory, Judge.fit(keys, np.concatenate(right), seed))
+
+    def mark(self, treebank: Treebank, find: bool) -> Treebank:
+        """Give a roleset to each predicate that lacks one. With `find`, they are all found anew."""
+        if not find and all(frame.roleset for frame in treebank.frames):
+            return treebank
+        syntax = Syntax.of(forest := Forest(treebank))
+        words = np.flatnonzero(self.finder.margins(_word_features(syntax)) > 0) if find else forest.predicates
+        options = _Options.of(syntax, words, self.inventory)
+        ranked = np.lexsort((-self.chooser.margins(options.keys), options.owner))
+        guesses = options.roleset.spell(ranked[np.searchsorted(options.owner, np.arange(len(words)))])
+        given = [""] * len(words) if find else forest.roleset.spell(words)
+        frames: list[list[Frame]] = [[] for _ in treebank]
+        for word, own, guess in zip(words.tolist(), given, guesses, strict=True):
+            sentence = forest.sentence[word]
+            frames[sentence].append(Frame(word - int(forest.first_word[sentence]), own or guess))
+        return treebank.having([replace(s, frames=f) for s, f in zip(treebank, frames, strict=True)])

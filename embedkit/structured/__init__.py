@@ -1,0 +1,1 @@
+"""Inference on score arrays alone. Whatever is forbidden scores minus infinity."""

@@ -1,0 +1,44 @@
+"""What the `srl` commands share."""
+
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from embedkit.srl import Score, Treebank
+
+DATA = "a parsed corpus (gz, bz2, xz or zst too), or a name that `embedkit fetch` lists"
+
+
+def add_reading(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("reading").add_argument
+    text = "up1, up1-other, up2, conll2009, conll2009-predicted, propbank, conll2012, conll2005, "
+    add("--format", metavar="LAYOUT", help=text + "conll2005-full or props (default: recognised)")
+    text = "the sentences of an up2 or props file (default: the .conllu or .words file beside it)"
+    add("--sentences", metavar="FILE", help=text)
+    add("--encoding", default="utf-8", metavar="NAME", help="default: utf-8")
+
+
+def add_features(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("features").add_argument
+    add("--prune", metavar="SPEC", help="xue-palmer for constituents, k-order:k=1 for dependencies")
+    add("--templates", metavar="LIST", help="the symbolic features, such as head,path+voice")
+    add("--vectors", metavar="vectors.h5", help="add features from these word vectors")
+    text = "of head, predicate, span, path, product and difference (default: head,predicate)"
+    add("--vector-features", metavar="LIST", help=text)
+    add("--vector-dim", type=int, metavar="N", help="keep the vectors' N main axes (default: 100)")
+
+
+def feature_options(given: Namespace) -> dict[str, Any]:
+    names = "prune templates vectors vector_features vector_dim seed threads"
+    return {name: getattr(given, name) for name in names.split()}
+
+
+def read(path: str, given: Namespace, arguments: bool = True) -> "Treebank":
+    from embedkit import srl
+
+    options = {name: getattr(given, name) for name in ("format", "sentences", "encoding")}
+    return srl.read(path, arguments=arguments, **options)
+
+
+def summary(score: "Score") -> str:
+    return f"precision {score.precision:.2f}, recall {score.recall:.2f}, F1 {score.f1:.2f}"

@@ -1,0 +1,183 @@
+"""One row of features for each candidate, for a learner of the user's own."""
+
+import json
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from embedkit.arrays import Array, Sparse
+from embedkit.embeddings import Embeddings
+from embedkit.errors import InputError, UsageError
+from embedkit.progress import log
+from embedkit.srl import formats
+from embedkit.srl.candidates import Pruning, survival
+from embedkit.srl.columns import Symbols
+from embedkit.srl.extraction.atoms import Atoms
+from embedkit.srl.extraction.choice import Choice, check_seed, export_templates
+from embedkit.srl.extraction.extractor import Association, Extractor, Rows
+from embedkit.srl.roles import NEGATIVE
+from embedkit.srl.space import DEFAULT_BUCKETS, Encoded, Hashed, Listed, Space, load_space
+from embedkit.srl.treebank import Treebank
+from embedkit.threads import using
+
+DEFAULT_REDUCED_DIM = 100
+Path = str | os.PathLike[str]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Features:
+    """`X, y = features` gives the matrix and the labels."""
+
+    atoms: Atoms
+    space: Space
+    labels: Symbols
+    reals: Array
+    report: dict[str, int]
+    """How many `candidates` and gold `arguments` there are, and how many of those were `kept`."""
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.X, self.y))
+
+    def __len__(self) -> int:
+        return len(self.reals)
+
+    @cached_property
+    def _encoded(self) -> Encoded:
+        return self.space.numbering.encode(self.atoms, self.space.extractor.templates)
+
+    def untransformed(self, reals: bool) -> Sparse:
+        columns, sizes = self._encoded.columns, np.array([self._encoded.width])
+        return Rows(columns, sizes, self.reals[:, : None if reals else 0], self.atoms.frame).matrix()
+
+    @cached_property
+    def X(self) -> Sparse:
+        """float32 CSR: the binary features, weighted and reduced if asked, then the real ones."""
+        if not self.space.transform:
+            return self.untransformed(reals=True)
+        from scipy import sparse
+
+        parts = self.space.transform.apply(self.untransformed(reals=False)), sparse.csr_array(self.reals)
+        return sparse.hstack(parts, format="csr", dtype=np.float32)
+
+    @property
+    def y(self) -> Array:
+        """Each candidate's role, or NEGATIVE."""
+        return np.asarray(self.labels.values.astype(str)[self.labels.codes])
+
+    @property
+    def names(self) -> tuple[list[str], Array]:
+        """The features' names, and the column of each. Hashed features may share a column."""
+        reals = self.space.extractor.real_names
+        width = self.X.shape[1] - len(reals)
+        names, numbers = self._encoded.names, self._encoded.numbers
+        if self.space.transform and self.space.transform.reducer:
+            names, numbers = [f"reduced[{axis}]" for axis in range(width)], np.arange(width)
+        return names + reals, np.append(numbers, width + np.arange(len(reals)))
+
+    @property
+    def rows(self) -> dict[str, Array]:
+        """Where each candidate is. All count from 0, and `end` is the word after its last."""
+        found = self.atoms.candidates
+        predicate = found.predicate - found.forest.first_word[found.sentence]
+        places = found.sentence, predicate, *found.span
+        return dict(zip(("sentence", "predicate", "start", "end"), places, strict=True))
+
+    def save(self, path: Path) -> None:
+        """Write .h5, .npz, .svm or .tsv."""
+        from embedkit.srl import export
+
+        export.save(self, path)
+
+
+def _options(choice: Choice, prune: Any, buckets: int | None, weight: Any, reduce: Any, dim: int | None) -> dict[str, Any]:
+    if buckets is not None and not 1 <= buckets <= 2**30:
+        raise UsageError(f"--buckets must be from 1 to {2**30:,}, not {buckets}.")
+    if dim is not None and not (reduce and 1 <= dim <= 4096):
+        raise UsageError("--dim goes with --reduce, and is from 1 to 4096.")
+    if weight or reduce:
+        from embedkit.srl.transform import specs
+
+        weight, reduce = specs(weight, reduce)
+    given = {"prune": prune and str(Pruning.parse(prune)), "buckets": buckets}
+    return choice.recipe() | given | {"weight": weight, "reduce": reduce, "dim": dim}
+
+
+def _new_space(atoms: Atoms, choice: Choice, recipe: dict[str, Any], stored: bool) -> Space:
+    """Only a map that is `stored` may learn from this file, or another file's rows would differ."""
+    lexicon = choice.lexicon(atoms.forest.treebank)
+    templates = choice.chosen_templates(export_templates(lexicon is not None))
+    extractor = Extractor(templates, Association.of([atoms]) if stored else None, lexicon, choice.blocks())
+    if stored and not recipe["buckets"]:
+        extractor.add_clusters(atoms)
+        return Space(json.dumps(recipe), extractor, Listed.of(atoms, templates), None)
+    recipe = recipe | {"buckets": recipe["buckets"] or DEFAULT_BUCKETS}
+    return Space(json.dumps(recipe), extractor, Hashed(recipe["buckets"], recipe["seed"]), None)
+
+
+def _stored_space(path: Path, treebank: Treebank, choice: Choice, options: dict[str, Any]) -> Space:
+    space = load_space(path)
+    space.check(options | {"vectors": None}, path)
+    stored = space.extractor.lexicon
+    given = replace(choice, vector_dim=stored.vectors.shape[1]).lexicon(treebank[:0]) if stored and choice.vectors is not None else None
+    if choice.vectors is not None and not (stored and given and stored.is_like(given)):
+        raise UsageError(f"{path} was not made with these vectors. Drop --vectors, or name a new map.")
+    return space
+
+
+def _transformed(found: Features) -> Features:
+    from embedkit.srl.transform import Transform
+
+    recipe = found.space.recipe
+    methods = recipe["weight"], recipe["reduce"], recipe["dim"] or DEFAULT_REDUCED_DIM, recipe["seed"]
+    transform = Transform.fit(found.untransformed(reals=False), *methods)
+    return replace(found, space=replace(found.space, transform=transform))
+
+
+def features(
+    data: formats.Data,
+    *,
+    vectors: Embeddings | Path | None = None,
+    feature_map: Path | None = None,
+    prune: str | Pruning | None = None,
+    buckets: int | None = None,
+    weight: Any = None,
+    reduce: Any = None,
+    dim: int | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    **chosen: Any,
+) -> Features:
+    """The features of each candidate, hashed so that the columns of any two files agree.
+
+    With `feature_map`, each feature has a column of its own. The map is made and saved there if the
+    file does not exist, and is reused if it does, with its vectors, `weight` and `reduce`.
+    """
+    choice = Choice(vectors=vectors, **chosen)
+    options = _options(choice, prune, buckets, weight, reduce, dim)
+    check_seed(seed)
+    with using(threads):
+        treebank = formats.treebank_of(data)
+        treebank.require_trees()
+        reused = feature_map is not None and os.path.exists(feature_map)
+        space = _stored_space(feature_map, treebank, choice, options) if feature_map and reused else None
+        pruning = Pruning.suiting(treebank, space.recipe["prune"] if space else prune)
+        atoms = Atoms(pruning.candidates(treebank))
+        if not len(atoms.node):
+            raise InputError(f"{treebank.name} has no candidates. Mark its predicates, as `srl predict` does.")
+        labels = atoms.candidates.gold()
+        report = survival(treebank, ~labels.among(NEGATIVE))
+        recipe = options | {"prune": str(pruning), "seed": seed}
+        space = space or _new_space(atoms, choice, recipe, stored=feature_map is not None)
+        found = Features(atoms, space, labels, space.extractor.reals(atoms), report)
+        if (weight or reduce) and not reused:
+            found = _transformed(found)
+            if feature_map is None:
+                log.warning("This weighting and reduction fit this file alone. Share them with --feature-map.")
+        if feature_map is not None and not reused:
+            found.space.save(feature_map)
+            log.info(f"Made a new feature map, {feature_map}.")
+    return found

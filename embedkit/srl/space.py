@@ -1,0 +1,118 @@
+"""The columns of an exported feature matrix, which a file can store so that others share them."""
+
+import json
+import os
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Self
+
+import h5py
+import numpy as np
+
+from embedkit import hashing
+from embedkit.arrays import Array
+from embedkit.errors import InputError, UsageError
+from embedkit.srl.columns import distinct
+from embedkit.srl.extraction.atoms import Atoms
+from embedkit.srl.extraction.extractor import Extractor, FeatureMap
+from embedkit.store import hdf5
+from embedkit.store.records import Record, read_record, write_record
+
+if TYPE_CHECKING:
+    from embedkit.srl.transform import Transform
+
+MAP_KIND, FEATURES_KIND = "srl-feature-map", "srl-features"
+DEFAULT_BUCKETS = 1 << 20
+
+
+def spelt(atoms: Atoms, template: str) -> tuple[Array, list[str], Array]:
+    """A template's distinct keys, their names such as `head=board`, and which each row has."""
+    for name in template.split("+"):
+        atoms.extra[name] = atoms[name].symbols()
+    column = atoms[template]
+    keys, prefix = column.keys, f"{template}="
+    rows, codes = distinct(keys)
+    return keys[rows], [prefix + value for value in column.spell(rows)], codes
+
+
+@dataclass(frozen=True, eq=False)
+class Encoded:
+    """Binary features as int32 [rows, templates], with names and the column of each name."""
+
+    columns: Array
+    width: int
+    names: list[str]
+    numbers: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Hashed(Record):
+    buckets: int
+    seed: int
+
+    def encode(self, atoms: Atoms, templates: list[str]) -> Encoded:
+        columns = np.empty((len(templates), len(atoms.node)), np.int32)
+        names, numbers = [], []
+        for column, template in zip(columns, templates, strict=True):
+            _, values, codes = spelt(atoms, template)
+            numbers.append(hashing.buckets(values, self.buckets, self.seed).astype(np.int32))
+            numbers[-1].take(codes, out=column)
+            names += values
+        return Encoded(columns.T, self.buckets, names, np.concatenate(numbers))
+
+
+@dataclass(frozen=True, eq=False)
+class Listed(Record):
+    """A column for each feature that was seen when the map was made."""
+
+    features: FeatureMap
+    names: list[str]
+
+    @classmethod
+    def of(cls, atoms: Atoms, templates: list[str]) -> Self:
+        keys, names, _ = zip(*(spelt(atoms, template) for template in templates), strict=True)
+        features = FeatureMap(np.concatenate(keys), np.array(list(map(len, keys))))
+        return cls(features, [name for part in names for name in part])
+
+    def encode(self, atoms: Atoms, templates: list[str]) -> Encoded:
+        columns = self.features.encode(atoms[template].keys for template in templates)
+        return Encoded(columns, len(self.names), self.names, np.arange(len(self.names)))
+
+
+@dataclass(frozen=True, eq=False)
+class Space(Record):
+    settings: str
+    """JSON: the options that made it."""
+    extractor: Extractor
+    numbering: Hashed | Listed
+    transform: "Transform | None"
+
+    @property
+    def recipe(self) -> dict[str, Any]:
+        return dict(json.loads(self.settings))
+
+    def check(self, options: dict[str, Any], path: object) -> None:
+        """Refuse any option that the stored map would overrule."""
+        for name, value in options.items():
+            if value is not None and value != (stored := self.recipe[name]):
+                option = f"--{name.replace('_', '-')}"
+                made = f"without {option}" if stored is None else f"with {option} {stored}"
+                raise UsageError(f"{path} was made {made}. Drop the option, or name a new map.")
+
+    def write(self, file: h5py.File) -> None:
+        hdf5.write_strings(file, "recipe", [self.settings])
+        write_record(file, "map", self)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        with hdf5.writing(path, MAP_KIND) as file:
+            self.write(file)
+
+
+def load_space(path: str | os.PathLike[str]) -> Space:
+    """From a feature map, or from an HDF5 file of features, which holds its own."""
+    with hdf5.reading(path) as file:
+        if (kind := file.attribute("kind")) not in (MAP_KIND, FEATURES_KIND):
+            raise InputError(f"{path} holds {kind}, not a feature map. Name a new file to make one.")
+        recipe = json.loads(file.strings("recipe", 1)[0])
+        if recipe["weight"] or recipe["reduce"]:
+            import embedkit.srl.transform  # noqa: F401  It admits the records of the reductions.
+        return read_record(file, "map", Space)

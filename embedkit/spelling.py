@@ -15,6 +15,11 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
+def inert(text: str) -> str:
+    """Printable text that a spreadsheet will not take for a formula."""
+    return "'" * text.lstrip().startswith(("=", "+", "-", "@")) + printable(text)
+
+
 @dataclass(frozen=True)
 class Spelling:
     keep_case: bool = False

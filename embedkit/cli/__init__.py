@@ -24,6 +24,11 @@ COMMANDS = {
     "plot": "Draw a labelled map of words.",
     "align": "Rotate one space onto another, and list the words that moved most.",
     "export": "Write vectors in another tool's format.",
+    "srl features": "Write a row of features for each candidate argument.",
+    "srl train": "Train a semantic role labeller.",
+    "srl predict": "Label the roles in a parsed file.",
+    "srl score": "Score predicted roles against gold ones.",
+    "srl convert": "Write a corpus with roles in another layout.",
     "fetch": "List or download the catalogued data sets.",
     "methods": "List the contexts, weightings and reductions, with their keys.",
     "demo": "Try it all on text that is already on this machine.",
@@ -35,27 +40,30 @@ class Parser(argparse.ArgumentParser):
         raise UsageError(f"{message[0].upper()}{message[1:]}. See `{self.prog} --help`.")
 
 
-def _overview() -> str:
-    commands = "".join(f"  {name:<10}{summary}\n" for name, summary in COMMANDS.items())
+def _overview(group: str) -> str:
+    shown = (item for item in COMMANDS.items() if item[0].startswith(group))
+    commands = "".join(f"  {name:<14}{summary}\n" for name, summary in shown)
     return (
         "usage: embedkit COMMAND [options]\n\nWord vectors by counting.\n\n"
         f"commands:\n{commands}\n`embedkit COMMAND --help` lists a command's options."
     )
 
 
-def _dispatch(name: str = "", *arguments: str) -> int:
+def _dispatch(name: str = "", *arguments: str, group: str = "") -> int:
+    if not group and any(command.startswith(f"{name} ") for command in COMMANDS):
+        return _dispatch(*arguments, group=f"{name} ")
     if name in ("", "-h", "--help"):
-        print(_overview(), file=sys.stdout if name else sys.stderr)
+        print(_overview(group), file=sys.stdout if name else sys.stderr)
         return 0 if name else 2
     if name == "--version":
         from importlib.metadata import version
 
         print("embedkit", version("embedkit"))
         return 0
-    if name not in COMMANDS:
+    if (name := group + name) not in COMMANDS:
         hint = did_you_mean(name, COMMANDS) or " See `embedkit --help`."
         raise UsageError(f"There is no command {name!r}.{hint}")
-    command = import_module(f"embedkit.cli.{name}")
+    command = import_module(f"embedkit.cli.{name.replace(' ', '_')}")
     parser = Parser(prog=f"embedkit {name}", description=COMMANDS[name], allow_abbrev=False)
     command.add_arguments(parser)
     parser.add_argument("--json", action="store_true", help="print the result as JSON")

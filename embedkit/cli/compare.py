@@ -32,13 +32,17 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--eval", metavar="SET", help="a similarity or analogy set")
     add("--with", dest="with_", metavar="VECTORS", help="add an .h5, word2vec or GloVe file")
     add("--word", dest="words", metavar="WORD", help="show this word's neighbours in the report")
+    text = "add the F1 of a role labeller trained with each row's vectors, and with none"
+    parser.add_argument("--srl", nargs=2, metavar=("TRAIN", "DEV"), help=text)
 
 
 def run(given: Namespace) -> None:
     from embedkit.comparison import report
 
     for path in report.paths(given.output) if given.output else ():
-        check_output(path, [*given.inputs, *given.eval, *given.with_, given.vocab or ""])
+        check_output(
+            path, [*given.inputs, *given.eval, *given.with_, *(given.srl or ()), given.vocab or ""]
+        )
     result = embedkit.compare(given.inputs, **arguments.options(given))
     try:
         if given.output:

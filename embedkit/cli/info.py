@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import embedkit
+from embedkit.cli import srl
 from embedkit.cli.terminal import print_json, print_table
 from embedkit.progress import log
 from embedkit.spelling import printable
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help="a vectors or counts file")
+    parser.add_argument("file", type=Path, metavar="FILE", help="an .h5 file that embedkit wrote")
 
 
 def _facts(value: "Counts | Embeddings", path: Path) -> dict[str, Any]:
@@ -41,6 +42,8 @@ def save_and_report(value: "Counts | Embeddings", given: Namespace) -> None:
 
 
 def run(given: Namespace) -> None:
+    if facts := srl.file_facts(given.file):
+        return print_json(facts) if given.json else srl.print_facts(facts)
     facts = _facts(embedkit.load(given.file), given.file)
     if given.json:
         return print_json(facts)

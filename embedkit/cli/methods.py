@@ -21,12 +21,18 @@ def _describe(method: type[Method]) -> dict[str, Any]:
 def run(given: Namespace) -> None:
     from embedkit.counting import Context
     from embedkit.reduction import Reduction
+    from embedkit.srl.candidates import Pruning
+    from embedkit.srl.inference import Inference
+    from embedkit.srl.labellers import Labeller
     from embedkit.weighting import Weighting
 
     families = {
         "--context": Context.known,
         "--weight": Weighting.known,
         "--reduce": Reduction.known,
+        "--prune": Pruning.known,
+        "--model": Labeller.known,
+        "--inference": Inference.known,
     }
     methods = [(flag, _describe(one)) for flag, known in families.items() for one in known.values()]
     if given.json:

@@ -1,7 +1,13 @@
 """What the `srl` commands share."""
 
+import json
+import shlex
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from embedkit.cli.terminal import print_table
+from embedkit.spelling import printable
 
 if TYPE_CHECKING:
     from embedkit.srl import Score, Treebank
@@ -21,7 +27,9 @@ def add_reading(parser: ArgumentParser) -> None:
 def add_features(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("features").add_argument
     add("--prune", metavar="SPEC", help="xue-palmer for constituents, k-order:k=1 for dependencies")
-    add("--templates", metavar="LIST", help="the symbolic features, such as head,path+voice")
+    add(
+        "--templates", metavar="LIST", help="the symbolic features, such as head,path+voice, or all"
+    )
     add("--vectors", metavar="vectors.h5", help="add features from these word vectors")
     text = "of head, predicate, span, path, product and difference (default: head,predicate)"
     add("--vector-features", metavar="LIST", help=text)
@@ -42,3 +50,30 @@ def read(path: str, given: Namespace, arguments: bool = True) -> "Treebank":
 
 def summary(score: "Score") -> str:
     return f"precision {score.precision:.2f}, recall {score.recall:.2f}, F1 {score.f1:.2f}"
+
+
+def file_facts(path: Path) -> dict[str, Any] | None:
+    """What `info` shows of a model, a feature map or a file of features."""
+    from embedkit.store import hdf5
+
+    with hdf5.reading(path) as file:
+        if not (kind := str(file.attribute("kind"))).startswith("srl-"):
+            return None
+        stored = dict(json.loads(file.strings("recipe", 1)[0]))
+        facts = {"kind": kind, "version": hdf5.VERSION, "bytes": path.stat().st_size}
+        facts |= stored if "recipe" in stored else {"recipe": stored}
+        options = dict(stored.get("recipe", stored))
+        command = ["embedkit", "srl", "train" if kind == "srl-model" else "features"]
+        command.append(options.pop("data"))
+    for name, value in options.items():
+        command += [] if value is None else [f"--{name.replace('_', '-')}", str(value)]
+    last = ["--feature-map", str(path), "-o", "features.h5"] if "map" in kind else ["-o", str(path)]
+    return facts | {"command": shlex.join(command + last)}
+
+
+def print_facts(facts: dict[str, Any]) -> None:
+    shown = {k: v for k, v in (facts | facts["recipe"]).items() if k not in ("recipe", "command")}
+    print_table(
+        (k, f"{v:,}" if isinstance(v, int) else v) for k, v in shown.items() if v is not None
+    )
+    print(f"\nTo rebuild it:\n{printable(facts['command'])}")

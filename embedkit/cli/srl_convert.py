@@ -11,7 +11,9 @@ if TYPE_CHECKING:
 
 
 def add_target(parser: ArgumentParser, required: bool) -> None:
-    text = "the layout to write, one of those of --format" + " (default: the input's)" * (not required)
+    text = "the layout to write, one of those of --format" + " (default: the input's)" * (
+        not required
+    )
     parser.add_argument("--to", required=required, metavar="LAYOUT", help=text)
 
 

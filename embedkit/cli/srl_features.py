@@ -41,4 +41,6 @@ def run(given: Namespace) -> None:
     log.info(f"Wrote {', '.join(map(str, outputs))}: {len(found):,} rows.")
     if given.json:
         columns = None if given.output.suffix == ".tsv" else found.X.shape[1]
-        print_json({"output": str(given.output), "rows": len(found), "columns": columns} | found.report)
+        print_json(
+            {"output": str(given.output), "rows": len(found), "columns": columns} | found.report
+        )

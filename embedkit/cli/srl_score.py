@@ -11,7 +11,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("predicted", metavar="PREDICTED", help="the same sentences, in any layout of the same kind")
     text = "exact (default), or overlap: a span is right if it shares a word with the gold one"
     add("--match", choices=("exact", "overlap"), default="exact", help=text)
-    add("--beta", type=float, default=1, metavar="B", help="weigh recall B times as much (default: 1)")
+    add(
+        "--beta",
+        type=float,
+        default=1,
+        metavar="B",
+        help="weigh recall B times as much (default: 1)",
+    )
     text = "predict (default) counts extra predicates; given ignores them, as srl-eval.pl does"
     add("--predicates", choices=("given", "predict"), default="predict", help=text)
     add("--phrases", action="store_true", help="score the spans of up2 files, and not their heads")

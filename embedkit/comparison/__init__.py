@@ -13,7 +13,8 @@ from embedkit.arrays import Array, Sparse, as_list
 from embedkit.comparison.fidelity import MAX_DENSE_DIM, spectrum
 from embedkit.comparison.grid import Cell, cells, failed, plan
 from embedkit.comparison.ranking import rank
-from embedkit.comparison.results import Comparison, Row
+from embedkit.comparison.results import NO_VECTORS, Comparison, Row
+from embedkit.comparison.roles import RoleTrial
 from embedkit.counting import Context
 from embedkit.counts import Counts
 from embedkit.datasets import resolve
@@ -24,6 +25,7 @@ from embedkit.evaluation.sets import AnalogySet, SimilaritySet, read_set
 from embedkit.options import DEFAULT_DIM, PRESETS, Options
 from embedkit.pipeline import Input
 from embedkit.reduction import Reduction
+from embedkit.srl.formats import Data
 from embedkit.store import load_vectors
 from embedkit.text.sources import Source
 from embedkit.threads import using
@@ -77,8 +79,13 @@ def _row(cell: Cell) -> Row:
 class _Examination:
     """Keeps what is needed of each set of vectors, so that the vectors themselves can go."""
 
-    def __init__(self, sets: dict[str, SimilaritySet | AnalogySet], probes: list[str]) -> None:
-        self.sets, self._probes = sets, probes
+    def __init__(
+        self,
+        sets: dict[str, SimilaritySet | AnalogySet],
+        probes: list[str],
+        trial: RoleTrial | None,
+    ) -> None:
+        self.sets, self._probes, self._trial = sets, probes, trial
         self.rows: list[Row] = []
         self.marks: list[list[Array]] = []
         self.spectra: dict[str, list[float]] = {}
@@ -86,6 +93,7 @@ class _Examination:
     def add(self, row: Row, vectors: Embeddings) -> Row:
         marks = [Examiner().marks(vectors, items) for items in self.sets.values()]
         row.dim, row.bytes = vectors.dim, _size(vectors.matrix)
+        row.srl = self._trial.f1(vectors) if self._trial else None
         for word in self._probes:
             near = vectors.similar(word, PROBE_NEIGHBOURS) if vectors.lookup(word).any() else []
             row.neighbours[word] = [other for other, _ in near]
@@ -109,12 +117,14 @@ def compare(
     dim: int | Sequence[int] | None = None,
     with_: Paths = (),
     words: str | Iterable[str] = (),
+    srl: tuple[Data, Data] | None = None,
     threads: int | None = None,
     **options: Any,
 ) -> Comparison:
     """Build and judge each combination of `weight`, `reduce` and `dim`, on one count.
 
-    `with_` adds outside vector files, and `words` are those whose neighbours are listed. The
+    `with_` adds outside vector files, and `words` are those whose neighbours are listed. `srl`
+    is a training and a development corpus, on which a role labeller judges each row. The
     other options are those of `build`, but subwords are off unless asked for.
     """
     shared = Options(**options)  # type: ignore[typeddict-item]
@@ -127,10 +137,11 @@ def compare(
     )
     recipes, sets = plan(shared, given.recipe, *axes), _read_sets(eval)
     outside = {str(path): load_vectors(path) for path in as_list(with_)}
+    trial = RoleTrial.of(*srl, recipes[0].seed) if srl else None
     rows = {}
     with using(threads):
         counts = given.counted()
-        exam = _Examination(sets, _probes(counts, words))
+        exam = _Examination(sets, _probes(counts, words), trial)
         with progress.task("Comparing", len(recipes), "cells") as advance:
             for cell in cells(counts, recipes):
                 try:
@@ -143,6 +154,7 @@ def compare(
         if not exam.rows:
             raise InputError(f"Every cell failed. The first: {rows[recipes[0]].error}")
         others = [exam.add(Row(path, None, None), vectors) for path, vectors in outside.items()]
+        others += [Row(NO_VECTORS, None, None, srl=trial.f1(None))] if trial else []
         criterion = rank(exam.rows, sets, exam.marks, recipes[0].seed)
     contexts = [Context.parse(spec).short for spec in counts.recipe.context]
     ordered = [rows[recipe] for recipe in recipes] + others

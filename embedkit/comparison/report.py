@@ -92,7 +92,7 @@ def _page(result: Comparison) -> str:
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
     widest = {
-        row.method: row for row in sorted(result.rows, key=lambda r: r.dim or 0) if not row.error
+        row.method: row for row in sorted(result.rows, key=lambda r: r.dim or 0) if row.neighbours
     }
     template = environment.get_template("report.html")
     return template.render(result=result, charts=_charts(result), widest=list(widest.values()))

@@ -5,9 +5,10 @@ import io
 from dataclasses import dataclass, field
 from typing import Any
 
-from embedkit.spelling import printable
+from embedkit.spelling import inert
 
 MEAN = "mean"
+NO_VECTORS = "no vectors"
 
 
 @dataclass
@@ -34,6 +35,8 @@ class Row:
     mean: float | None = None
     """Over the similarity sets, or over the analogy sets if there are only those."""
     mean_behind: bool | None = None
+    srl: float | None = None
+    """The F1 of a role labeller with these vectors, in percent."""
     neighbours: dict[str, list[str]] = field(default_factory=dict)
     command: str | None = None
     error: str | None = None
@@ -48,10 +51,7 @@ def _number(value: float | None, digits: int, scale: float = 1) -> str:
 
 
 def _inert(value: object) -> object:
-    """Keep a spreadsheet from taking text for a formula."""
-    if not isinstance(value, str):
-        return value
-    return "'" * value.lstrip().startswith(("=", "+", "-", "@")) + printable(value)
+    return inert(value) if isinstance(value, str) else value
 
 
 @dataclass(frozen=True)
@@ -78,8 +78,9 @@ class Comparison:
     def table(self) -> list[list[str]]:
         """For people. A star marks the best score, and those that are not really behind it."""
         mean = [MEAN] if self.sets else []
+        srl = ["SRL F1"] * any(row.srl is not None for row in self.rows)
         header = ["weight", "reduce", "dim", "seconds", "peak MB", "size MB"]
-        lines = [[*header, "distortion", "recall", "variance", *self.sets, *mean]]
+        lines = [[*header, "distortion", "recall", "variance", *self.sets, *mean, *srl]]
         for row in self.rows:
             line = [row.weight or "", row.reduce, str(row.dim or "")]
             line += [_number(row.seconds, 2) + ("†" if row.cut_from else "")]
@@ -90,6 +91,7 @@ class Comparison:
             line += [
                 _number(score, 3) + ("*" if behind is False else " ") for score, behind in marks
             ]
+            line += [_number(row.srl, 2) for _ in srl]
             lines.append(line[:3] + ["failed"] + [""] * (len(line) - 4) if row.error else line)
         return lines
 

@@ -11,16 +11,30 @@ if TYPE_CHECKING:
     from embedkit.srl.formats import read, write
     from embedkit.srl.matrix import Features, features
     from embedkit.srl.model import Model, load
-    from embedkit.srl.scoring import score
+    from embedkit.srl.scoring import Report, Score, score
     from embedkit.srl.training import train
     from embedkit.srl.treebank import Treebank
 
-__all__ = ["Features", "Model", "Treebank", "features", "load", "read", "score", "train", "write"]
+__all__ = [
+    "Features",
+    "Model",
+    "Report",
+    "Score",
+    "Treebank",
+    "features",
+    "load",
+    "read",
+    "score",
+    "train",
+    "write",
+]
 
 # Each name is imported on first use, so that scoring never waits for Numba.
 _HOMES = {
     "Features": "matrix",
     "Model": "model",
+    "Report": "scoring",
+    "Score": "scoring",
     "Treebank": "treebank",
     "features": "matrix",
     "load": "model",

@@ -125,6 +125,9 @@ class Symbols(Column):
     def __getitem__(self, rows: Array) -> "Symbols":
         return Symbols(self.codes[rows], self.values, self.value_keys)
 
+    def symbols(self) -> "Symbols":
+        return self
+
     def map(self, function: Callable[[str], str]) -> "Symbols":
         return Symbols.of(map(function, self.values))[self.codes]
 

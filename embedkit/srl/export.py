@@ -27,7 +27,9 @@ LABEL_NUMBERS = 999_999
 def label_numbers(names: Sequence[str]) -> Array:
     """0 for NEGATIVE, and for a role a hash of its name, so that all files agree on it."""
     roles = [respell(name, long=True) for name in names]
-    numbers = (1 + hashing.buckets(roles, LABEL_NUMBERS, 0).astype(np.int32)) * [r != NEGATIVE for r in roles]
+    numbers = (1 + hashing.buckets(roles, LABEL_NUMBERS, 0).astype(np.int32)) * [
+        r != NEGATIVE for r in roles
+    ]
     first: dict[int, str] = {}
     for role, number in zip(roles, numbers.tolist(), strict=True):
         if first.setdefault(number, role) != role:
@@ -49,14 +51,19 @@ def _joined(names: list[str]) -> Array:
 
 def _hdf5(features: "Features", path: Path) -> None:
     with hdf5.writing(path, FEATURES_KIND) as file:
-        for name, array in (_arrays(features) | {"feature_names": _joined(features.names[0])}).items():
+        for name, array in (
+            _arrays(features) | {"feature_names": _joined(features.names[0])}
+        ).items():
             file[name] = array
         hdf5.write_strings(file, "label_names", features.labels.values.tolist())
         features.space.write(file)
 
 
 def _npz(features: "Features", path: Path) -> None:
-    names = {"feature_names": _joined(features.names[0]), "label_names": features.labels.values.astype(str)}
+    names = {
+        "feature_names": _joined(features.names[0]),
+        "label_names": features.labels.values.astype(str),
+    }
     kind = {"format": np.array(b"csr"), "_is_array": np.array(True)}
     with replacing(path) as partial, partial.open("wb") as file:
         np.savez(file, allow_pickle=False, **_arrays(features), **names, **kind)
@@ -72,7 +79,9 @@ def _lines(columns: dict[str, Array]) -> Iterator[bytes]:
     yield ("\t".join(columns) + "\n").encode()
     for part in threads.spans(len(next(iter(columns.values()))), 10_000):
         texts = (
-            c[part].tolist() if c.dtype == object else map(("{:.5g}" if c.dtype.kind == "f" else "{}").format, c[part].tolist())
+            c[part].tolist()
+            if c.dtype == object
+            else map(("{:.5g}" if c.dtype.kind == "f" else "{}").format, c[part].tolist())
             for c in columns.values()
         )
         yield ("\n".join(map("\t".join, zip(*texts, strict=True))) + "\n").encode()
@@ -97,7 +106,9 @@ def _table(features: "Features", path: Path) -> None:
     columns = _places(features)
     for template in features.space.extractor.templates:
         symbols = features.atoms[template].symbols()
-        columns["predicate-lemma" if template == "predicate" else template] = _column(symbols.values)[symbols.codes]
+        columns["predicate-lemma" if template == "predicate" else template] = _column(
+            symbols.values
+        )[symbols.codes]
     columns |= zip(features.space.extractor.real_names, features.reals.T, strict=True)
     _write_all({path: _lines(columns)})
 
@@ -107,9 +118,10 @@ def _svmlight(features: "Features", path: Path) -> None:
 
     roles, (names, columns) = features.labels.values.tolist(), features.names
     numbers = label_numbers(roles)
+    plain = "".join(names).isprintable()  # Each starts with its template, so none is a formula.
     tables = (
         {"number": numbers, "label": _column(roles)},
-        {"index": columns + 1, "name": _column(names)},
+        {"index": columns + 1, "name": np.array(names if plain else _cells(names), object)},
         _places(features),
     )
     contents = [svmlight.text(features.X, numbers[features.labels.codes]), *map(_lines, tables)]

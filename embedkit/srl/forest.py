@@ -43,7 +43,9 @@ class Forest:
         self.sentence = np.append(np.repeat(np.arange(len(sizes)), sizes), NONE)
         self.form = _symbols(sentence.words for sentence in treebank)
         self.word = self.form.map(Spelling())
-        self.lemma = self.word if self.spans else _symbols(s.lemmas for s in treebank).map(Spelling())
+        self.lemma = (
+            self.word if self.spans else _symbols(s.lemmas for s in treebank).map(Spelling())
+        )
         self.tag = _symbols(sentence.tags for sentence in treebank)
         self.morphology = _symbols(sentence.morphology for sentence in treebank)
         self.parent, self.label = self._nodes(trees, sizes)
@@ -55,7 +57,9 @@ class Forest:
         phrase_shift = self.size + np.cumsum(totals - sizes) - totals
 
         def number(local: Array) -> Array:
-            shift = np.where(local < sizes[sentence], self.first_word[sentence], phrase_shift[sentence])
+            shift = np.where(
+                local < sizes[sentence], self.first_word[sentence], phrase_shift[sentence]
+            )
             return np.where(local < 0, NONE, local + shift)
 
         parents = np.fromiter(chain.from_iterable(tree.parents for tree in trees), np.int64)
@@ -153,7 +157,9 @@ class Forest:
         pairs = map(headrules.preference, phrase.spell(rows), child.spell(rows))
         rank, rightmost = np.array(list(pairs), np.int64).reshape(-1, 2)[codes].T
         places = np.arange(len(self.order))
-        ranked = self.order[np.lexsort((np.where(rightmost, -places, places), rank, self.parent[self.order]))]
+        ranked = self.order[
+            np.lexsort((np.where(rightmost, -places, places), rank, self.parent[self.order]))
+        ]
         starts, counts = self.families
         return np.where(counts > 0, np.append(ranked, NONE)[starts], self.nodes)
 

@@ -51,7 +51,9 @@ class Features:
 
     def untransformed(self, reals: bool) -> Sparse:
         columns, sizes = self._encoded.columns, np.array([self._encoded.width])
-        return Rows(columns, sizes, self.reals[:, : None if reals else 0], self.atoms.frame).matrix()
+        return Rows(
+            columns, sizes, self.reals[:, : None if reals else 0], self.atoms.frame
+        ).matrix()
 
     @cached_property
     def X(self) -> Sparse:
@@ -60,7 +62,10 @@ class Features:
             return self.untransformed(reals=True)
         from scipy import sparse
 
-        parts = self.space.transform.apply(self.untransformed(reals=False)), sparse.csr_array(self.reals)
+        parts = (
+            self.space.transform.apply(self.untransformed(reals=False)),
+            sparse.csr_array(self.reals),
+        )
         return sparse.hstack(parts, format="csr", dtype=np.float32)
 
     @property
@@ -93,7 +98,9 @@ class Features:
         export.save(self, path)
 
 
-def _options(choice: Choice, prune: Any, buckets: int | None, weight: Any, reduce: Any, dim: int | None) -> dict[str, Any]:
+def _options(
+    choice: Choice, prune: Any, buckets: int | None, weight: Any, reduce: Any, dim: int | None
+) -> dict[str, Any]:
     if buckets is not None and not 1 <= buckets <= 2**30:
         raise UsageError(f"--buckets must be from 1 to {2**30:,}, not {buckets}.")
     if dim is not None and not (reduce and 1 <= dim <= 4096):
@@ -110,7 +117,9 @@ def _new_space(atoms: Atoms, choice: Choice, recipe: dict[str, Any], stored: boo
     """Only a map that is `stored` may learn from this file, or another file's rows would differ."""
     lexicon = choice.lexicon(atoms.forest.treebank)
     templates = choice.chosen_templates(export_templates(lexicon is not None))
-    extractor = Extractor(templates, Association.of([atoms]) if stored else None, lexicon, choice.blocks())
+    extractor = Extractor(
+        templates, Association.of([atoms]) if stored else None, lexicon, choice.blocks()
+    )
     if stored and not recipe["buckets"]:
         extractor.add_clusters(atoms)
         return Space(json.dumps(recipe), extractor, Listed.of(atoms, templates), None)
@@ -122,9 +131,15 @@ def _stored_space(path: Path, treebank: Treebank, choice: Choice, options: dict[
     space = load_space(path)
     space.check(options | {"vectors": None}, path)
     stored = space.extractor.lexicon
-    given = replace(choice, vector_dim=stored.vectors.shape[1]).lexicon(treebank[:0]) if stored and choice.vectors is not None else None
+    given = (
+        replace(choice, vector_dim=stored.vectors.shape[1]).lexicon(treebank[:0])
+        if stored and choice.vectors is not None
+        else None
+    )
     if choice.vectors is not None and not (stored and given and stored.is_like(given)):
-        raise UsageError(f"{path} was not made with these vectors. Drop --vectors, or name a new map.")
+        raise UsageError(
+            f"{path} was not made with these vectors. Drop --vectors, or name a new map."
+        )
     return space
 
 
@@ -132,7 +147,12 @@ def _transformed(found: Features) -> Features:
     from embedkit.srl.transform import Transform
 
     recipe = found.space.recipe
-    methods = recipe["weight"], recipe["reduce"], recipe["dim"] or DEFAULT_REDUCED_DIM, recipe["seed"]
+    methods = (
+        recipe["weight"],
+        recipe["reduce"],
+        recipe["dim"] or DEFAULT_REDUCED_DIM,
+        recipe["seed"],
+    )
     transform = Transform.fit(found.untransformed(reals=False), *methods)
     return replace(found, space=replace(found.space, transform=transform))
 
@@ -163,20 +183,29 @@ def features(
         treebank = formats.treebank_of(data)
         treebank.require_trees()
         reused = feature_map is not None and os.path.exists(feature_map)
-        space = _stored_space(feature_map, treebank, choice, options) if feature_map and reused else None
+        space = (
+            _stored_space(feature_map, treebank, choice, options)
+            if feature_map and reused
+            else None
+        )
         pruning = Pruning.suiting(treebank, space.recipe["prune"] if space else prune)
         atoms = Atoms(pruning.candidates(treebank))
         if not len(atoms.node):
-            raise InputError(f"{treebank.name} has no candidates. Mark its predicates, as `srl predict` does.")
+            raise InputError(
+                f"{treebank.name} has no candidates. Mark its predicates, as `srl predict` does."
+            )
         labels = atoms.candidates.gold()
         report = survival(treebank, ~labels.among(NEGATIVE))
-        recipe = options | {"prune": str(pruning), "seed": seed}
+        recipe = {"data": treebank.name, "format": treebank.layout} | options
+        recipe |= {"prune": str(pruning), "seed": seed}
         space = space or _new_space(atoms, choice, recipe, stored=feature_map is not None)
         found = Features(atoms, space, labels, space.extractor.reals(atoms), report)
         if (weight or reduce) and not reused:
             found = _transformed(found)
             if feature_map is None:
-                log.warning("This weighting and reduction fit this file alone. Share them with --feature-map.")
+                log.warning(
+                    "This weighting and reduction fit this file alone. Share them with --feature-map."
+                )
         if feature_map is not None and not reused:
             found.space.save(feature_map)
             log.info(f"Made a new feature map, {feature_map}.")

@@ -3,7 +3,7 @@
 import json
 import os
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from embedkit.errors import InputError, UsageError
 from embedkit.srl import formats
 from embedkit.srl.candidates import Pruning
 from embedkit.srl.extraction.atoms import Atoms
-from embedkit.srl.extraction.extractor import UNSEEN, Extractor, FeatureMap, Rows
+from embedkit.srl.extraction.extractor import Extractor, FeatureMap, Rows
 from embedkit.srl.grammar import Grammar, segments_of
 from embedkit.srl.inference import Inference, Scored
 from embedkit.srl.labellers import Scorer
@@ -73,7 +73,9 @@ class Model(Record):
 
         def label(batch: Treebank) -> Treebank:
             atoms = self.sieve(pruning.candidates(self.predicates.mark(batch, find)))
-            return _with_roles(atoms, method.decode(self.scored(atoms)) if len(atoms.node) else atoms.node, roles)
+            return _with_roles(
+                atoms, method.decode(self.scored(atoms)) if len(atoms.node) else atoms.node, roles
+            )
 
         done = []
         with using(threads), progress.task("Labelling", len(treebank), "sentences") as advance:
@@ -85,14 +87,13 @@ class Model(Record):
     def scored(self, atoms: Atoms) -> Scored:
         reals = self.extractor.reals(atoms)
         columns = self.features.encode(self.extractor.keys(atoms))
-        scores = self.scorer.log_probabilities(Rows(columns, self.features.sizes, reals, atoms.frame))
+        scores = self.scorer.log_probabilities(
+            Rows(columns, self.features.sizes, reals, atoms.frame)
+        )
         return Scored(atoms, segments_of(atoms, scores), self.grammar, self.reranker)
 
     def _check(self, treebank: Treebank) -> None:
-        if treebank.spans != formats.named(self.facts["layout"]).spans:
-            kinds = ("dependency", "constituent")[:: 1 if treebank.spans else -1]
-            raise InputError(f"The model takes {kinds[0]} trees, but {treebank.name} has {kinds[1]} trees.")
-        treebank.require_trees()
+        treebank.require_trees(like=formats.named(self.facts["layout"]).spans)
         known, sample = set(self.tags), [tag for one in treebank[:200] for tag in one.tags]
         if sum(tag not in known for tag in sample) > len(sample) / 2:
             progress.log.warning(
@@ -102,7 +103,9 @@ class Model(Record):
 
     def _roles_for(self, treebank: Treebank) -> list[str]:
         """The roles as in training, unless this data's layout spells them the other way."""
-        trained, long = (formats.named(name).long_roles for name in (self.facts["layout"], treebank.layout))
+        trained, long = (
+            formats.named(name).long_roles for name in (self.facts["layout"], treebank.layout)
+        )
         return [role if long == trained else respell(role, long) for role in self.grammar.roles]
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -114,7 +117,9 @@ class Model(Record):
 def load(path: str | os.PathLike[str]) -> Model:
     with hdf5.reading(path) as file:
         if (kind := file.attribute("kind")) != KIND:
-            raise InputError(f"{path} holds {kind}, not a model. Make one with `embedkit srl train`.")
+            raise InputError(
+                f"{path} holds {kind}, not a model. Make one with `embedkit srl train`."
+            )
         return read_record(file, "model", Model)
 
 
@@ -130,11 +135,15 @@ def _with_roles(atoms: Atoms, labels: Array, roles: list[str]) -> Treebank:
     treebank, chosen = atoms.forest.treebank, np.flatnonzero(labels != UNLABELLED)
     starts, ends = (side[chosen].tolist() for side in atoms.candidates.span)
     found = list(map(Argument, (roles[label] for label in labels[chosen].tolist()), starts, ends))
-    bounds = np.searchsorted(atoms.frame[chosen], np.arange(len(atoms.forest.predicates) + 1)).tolist()
+    bounds = np.searchsorted(
+        atoms.frame[chosen], np.arange(len(atoms.forest.predicates) + 1)
+    ).tolist()
     arguments = (tuple(found[start:end]) for start, end in zip(bounds, bounds[1:]))
     return treebank.having(
         [
-            replace(one, frames=[Frame(f.predicate, f.roleset, next(arguments)) for f in one.frames])
+            replace(
+                one, frames=[Frame(f.predicate, f.roleset, next(arguments)) for f in one.frames]
+            )
             for one in treebank
         ]
     )

@@ -69,7 +69,11 @@ class _Options:
         particles = forest.label.among("compound:prt prt PRT")
         found = forest.listing(forest.word[forest.head], particles, syntax.clause[words])[owner]
         around = [column[owner] for column in _surroundings(syntax, words)]
-        shared = [conjoin(particle, found), conjoin(particle, around[-3]), conjoin(roleset.map(sense_of), around[6])]
+        shared = [
+            conjoin(particle, found),
+            conjoin(particle, around[-3]),
+            conjoin(roleset.map(sense_of), around[6]),
+        ]
         columns = [roleset, *shared, *(conjoin(roleset, column) for column in (found, *around))]
         return cls(owner, roleset, [column.keys for column in columns])
 
@@ -90,7 +94,9 @@ class Judge(Record):
     def fit(cls, parts: Sequence[Sequence[Array]], answers: Array, seed: int) -> Self:
         keys = [np.concatenate(column) for column in zip(*parts, strict=True)]
         features = FeatureMap.of(keys, most=300_000)
-        return cls(features, SVM(cost=0.2, epochs=5).fit(cls._rows(features, keys), answers, 2, seed))
+        return cls(
+            features, SVM(cost=0.2, epochs=5).fit(cls._rows(features, keys), answers, 2, seed)
+        )
 
     def margins(self, keys: Sequence[Array]) -> Array:
         return np.diff(self.scorer.scores(self._rows(self.features, keys)))[:, 0]
@@ -123,13 +129,21 @@ class Predicates(Record):
         if not find and all(frame.roleset for frame in treebank.frames):
             return treebank
         syntax = Syntax.of(forest := Forest(treebank))
-        words = np.flatnonzero(self.finder.margins(_word_features(syntax)) > 0) if find else forest.predicates
+        words = (
+            np.flatnonzero(self.finder.margins(_word_features(syntax)) > 0)
+            if find
+            else forest.predicates
+        )
         options = _Options.of(syntax, words, self.inventory)
         ranked = np.lexsort((-self.chooser.margins(options.keys), options.owner))
-        guesses = options.roleset.spell(ranked[np.searchsorted(options.owner, np.arange(len(words)))])
+        guesses = options.roleset.spell(
+            ranked[np.searchsorted(options.owner, np.arange(len(words)))]
+        )
         given = [""] * len(words) if find else forest.roleset.spell(words)
         frames: list[list[Frame]] = [[] for _ in treebank]
         for word, own, guess in zip(words.tolist(), given, guesses, strict=True):
             sentence = forest.sentence[word]
             frames[sentence].append(Frame(word - int(forest.first_word[sentence]), own or guess))
-        return treebank.having([replace(s, frames=f) for s, f in zip(treebank, frames, strict=True)])
+        return treebank.having(
+            [replace(s, frames=f) for s, f in zip(treebank, frames, strict=True)]
+        )

@@ -35,7 +35,9 @@ class Shortlist:
         near = segments.gains > segments.gains.max(axis=1, initial=0, keepdims=True) - MARGIN
         narrowed = replace(segments, gains=np.where(near, segments.gains, -np.inf))
         best = best_labellings(narrowed, grammar.uniqueness(hard=atoms.forest.spans), n)
-        return cls(best, segments.problem, [column.keys for column in _features(atoms, best, grammar)])
+        return cls(
+            best, segments.problem, [column.keys for column in _features(atoms, best, grammar)]
+        )
 
     def errors(self, gold: Array) -> Array:
         """[frames, n]: the arguments that each labelling misses, and those that it adds."""
@@ -49,7 +51,10 @@ def _features(atoms: Atoms, best: Labellings, grammar: Grammar) -> list[Column]:
     rank, item = np.nonzero(best.labels != UNLABELLED)
     order = np.argsort(atoms.frame[item] * n + rank, kind="stable")
     rank, item = rank[order], item[order]
-    owner, role = atoms.frame[item] * n + rank, Symbols.coded(best.labels[rank, item], grammar.roles)
+    owner, role = (
+        atoms.frame[item] * n + rank,
+        Symbols.coded(best.labels[rank, item], grammar.roles),
+    )
     core = np.isin(role.codes, grammar.core)
 
     def listing(chosen: Array, *parts: Column) -> Column:
@@ -90,7 +95,9 @@ class Reranker(Record):
         keys = [np.concatenate(parts) for parts in zip(*(one.keys for one in lists), strict=True)]
         features = FeatureMap.of(column[real.ravel()] for column in keys)
         own = np.where(real, scores - scores[:, :1], 0).reshape(-1, 1).astype(np.float32)
-        matrix = Rows(features.encode(keys), features.sizes, own, np.empty(0)).matrix().astype(float)
+        matrix = (
+            Rows(features.encode(keys), features.sizes, own, np.empty(0)).matrix().astype(float)
+        )
         right = real & (errors == np.where(real, errors, np.inf).min(axis=1, keepdims=True))
         start = np.append(np.zeros(len(features)), 1)
 
@@ -110,4 +117,6 @@ class Reranker(Record):
         labels, scores = shortlist.best
         added = np.append(self.weights[:-1], 0)[self.features.encode(shortlist.keys)].sum(axis=1)
         totals = max(self.weights[-1], 1e-3) * scores + added.reshape(scores.shape)
-        return np.asarray(labels[totals.argmax(axis=1)[shortlist.problem], np.arange(labels.shape[1])])
+        return np.asarray(
+            labels[totals.argmax(axis=1)[shortlist.problem], np.arange(labels.shape[1])]
+        )

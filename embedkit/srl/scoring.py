@@ -77,7 +77,9 @@ def _fillers(frame: Frame | None, spans: bool) -> list[Filler]:
     return found
 
 
-def _matched(gold: list[Filler], predicted: list[Filler], match: str) -> Iterator[tuple[Filler, Filler]]:
+def _matched(
+    gold: list[Filler], predicted: list[Filler], match: str
+) -> Iterator[tuple[Filler, Filler]]:
     """Pair them one to one by their places, with agreeing roles first."""
     gold, predicted = list(gold), list(predicted)
     for same_role in (True, False):
@@ -97,14 +99,19 @@ def _sense(frame: Frame) -> str:
 
 def _aligned(gold: Treebank, predicted: Treebank) -> Iterator[tuple[Sentence, Sentence]]:
     if gold.spans != predicted.spans:
-        raise InputError(f"{gold.name} has {gold.style} as arguments, and {predicted.name} has {predicted.style}.")
+        raise InputError(
+            f"{gold.name} has {gold.style} as arguments, and {predicted.name} has {predicted.style}."
+        )
     if len(gold) != len(predicted):  # Some copies of a corpus leave out its unannotated sentences.
         gold, predicted = gold.annotated(), predicted.annotated()
     for one, other in zip(gold, predicted, strict=False):
         pairs = enumerate(zip(one.words, other.words, strict=False))
         word = next((n for n, pair in pairs if pair[0] != pair[1] and BLANK not in pair), None)
         if word is not None or len(one.words) != len(other.words):
-            found = [f"{len(s.words)} words" if word is None else repr(s.words[word]) for s in (other, one)]
+            found = [
+                f"{len(s.words)} words" if word is None else repr(s.words[word])
+                for s in (other, one)
+            ]
             raise InputError(
                 f"{predicted.place(other, word or 0)} has {found[0]}, but {gold.place(one, word or 0)} "
                 f"has {found[1]}. Both files must hold the same sentences."
@@ -112,16 +119,22 @@ def _aligned(gold: Treebank, predicted: Treebank) -> Iterator[tuple[Sentence, Se
         if one.annotated:
             yield one, other
     if len(gold) != len(predicted):
-        raise InputError(f"{gold.name} has {len(gold):,} sentences, but {predicted.name} has {len(predicted):,}.")
+        raise InputError(
+            f"{gold.name} has {len(gold):,} sentences, but {predicted.name} has {len(predicted):,}."
+        )
 
 
-def _frame_pairs(gold: Treebank, predicted: Treebank) -> Iterator[tuple[Frame | None, Frame | None]]:
+def _frame_pairs(
+    gold: Treebank, predicted: Treebank
+) -> Iterator[tuple[Frame | None, Frame | None]]:
     for sentences in _aligned(gold, predicted):
         wanted, found = ({frame.predicate: frame for frame in one.frames} for one in sentences)
         yield from ((wanted.get(word), found.get(word)) for word in wanted | found)
 
 
-def _tally(pairs: Iterable[tuple[Frame | None, Frame | None]], spans: bool, match: str) -> dict[str, Counter[str]]:
+def _tally(
+    pairs: Iterable[tuple[Frame | None, Frame | None]], spans: bool, match: str
+) -> dict[str, Counter[str]]:
     """Counts of "gold", "predicted", "placed" and "correct", by role. Senses have the role ""."""
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for gold, predicted in pairs:

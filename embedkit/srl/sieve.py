@@ -39,7 +39,9 @@ class Sieve(Record):
         return cls(FeatureMap.of(map(hopeless, KINDS)))
 
     def passing(self, atoms: Atoms) -> Array:
-        return np.asarray((self.hopeless.encode(atoms[k].keys for k in KINDS) == UNSEEN).all(axis=1))
+        return np.asarray(
+            (self.hopeless.encode(atoms[k].keys for k in KINDS) == UNSEEN).all(axis=1)
+        )
 
     def __call__(self, candidates: Candidates) -> Atoms:
         atoms = Atoms(candidates)

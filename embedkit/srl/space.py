@@ -111,7 +111,9 @@ def load_space(path: str | os.PathLike[str]) -> Space:
     """From a feature map, or from an HDF5 file of features, which holds its own."""
     with hdf5.reading(path) as file:
         if (kind := file.attribute("kind")) not in (MAP_KIND, FEATURES_KIND):
-            raise InputError(f"{path} holds {kind}, not a feature map. Name a new file to make one.")
+            raise InputError(
+                f"{path} holds {kind}, not a feature map. Name a new file to make one."
+            )
         recipe = json.loads(file.strings("recipe", 1)[0])
         if recipe["weight"] or recipe["reduce"]:
             import embedkit.srl.transform  # noqa: F401  It admits the records of the reductions.

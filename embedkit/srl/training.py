@@ -4,7 +4,7 @@ import json
 import os
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from embedkit.progress import log
 from embedkit.srl import formats
 from embedkit.srl.candidates import Pruning, survival
 from embedkit.srl.extraction.atoms import Atoms
-from embedkit.srl.extraction.choice import Choice
+from embedkit.srl.extraction.choice import Choice, check_seed
 from embedkit.srl.extraction.extractor import Association, Extractor, FeatureMap, Rows
 from embedkit.srl.grammar import Grammar, segments_of
 from embedkit.srl.inference import DynamicProgram, Inference, Rerank, Scored
@@ -118,8 +118,7 @@ def train(
     method = inference and Inference.parse(inference)
     if isinstance(labeller, Lattice) and choice.templates:
         raise UsageError("The lattice has its own features, so it takes no --templates.")
-    if not 0 <= seed < 2**32:
-        raise UsageError(f"--seed must be from 0 to {2**32 - 1}, not {seed}.")
+    check_seed(seed)
     with using(threads):
         treebank = formats.treebank_of(data).annotated()
         treebank.require_trees()
@@ -129,14 +128,21 @@ def train(
 
 
 def _train(
-    treebank: Treebank, choice: Choice, pruning: Pruning, labeller: Labeller, method: Inference, seed: int
+    treebank: Treebank,
+    choice: Choice,
+    pruning: Pruning,
+    labeller: Labeller,
+    method: Inference,
+    seed: int,
 ) -> Model:
     lexicon, pruned = choice.lexicon(treebank), Examples.of(treebank, pruning)
     sieve = Sieve.of(pruned.parts, pruned.labels > 0)
     examples = pruned.through(sieve)
     report = survival(treebank, pruned.labels > 0)
     report |= {"sieved": len(examples.labels), "sieved_kept": int((examples.labels > 0).sum())}
-    log.info(f"Learning from the {report['sieved']:,} likely ones, with {report['sieved_kept']:,} arguments.")
+    log.info(
+        f"Learning from the {report['sieved']:,} likely ones, with {report['sieved_kept']:,} arguments."
+    )
     if not report["sieved_kept"]:
         raise InputError(f"{treebank.name} has too few arguments to learn from.")
     templates = choice.chosen_templates(labeller.templates(lexicon is not None))
@@ -145,8 +151,18 @@ def _train(
     features, rows = examples.rows(extractor)
     scorer = labeller.train(rows, examples.labels, 1 + len(examples.roles), seed)
     grammar = Grammar.of(treebank.frames, examples.roles)
-    reranker = _reranker(examples, rows, labeller, grammar, method, seed) if isinstance(method, Rerank) else None
-    recipe = {"data": treebank.name, **choice.recipe(), "prune": str(pruning), "model": str(labeller)}
+    reranker = (
+        _reranker(examples, rows, labeller, grammar, method, seed)
+        if isinstance(method, Rerank)
+        else None
+    )
+    recipe = {
+        "data": treebank.name,
+        "format": treebank.layout,
+        **choice.recipe(),
+        "prune": str(pruning),
+        "model": str(labeller),
+    }
     recipe |= {"inference": str(method), "seed": seed}
     facts = {"layout": treebank.layout, "roles": len(examples.roles), "features": len(features)}
     tags = [tag for tag, _ in Counter(tag for one in treebank for tag in one.tags).most_common()]

@@ -40,15 +40,23 @@ class Transform(Record):
     """The columns that are reduced."""
 
     @classmethod
-    def fit(cls, matrix: Sparse, weight: str | None, reduce: str | None, dim: int, seed: int) -> Self:
+    def fit(
+        cls, matrix: Sparse, weight: str | None, reduce: str | None, dim: int, seed: int
+    ) -> Self:
         weigher = Weigher.fit(weight or "none", matrix)
         if reduce in (None, "none"):
             return cls(weigher, None, np.empty(0, np.int64))
         holders = weigher.margins.holders
         common = np.argsort(-holders, kind="stable")[:MAX_REDUCED_COLUMNS]
         common = np.sort(common[holders[common] > 0])
-        return cls(weigher, Reducer.fit(str(reduce), weigher.apply(matrix)[:, common], dim, seed), common)
+        return cls(
+            weigher, Reducer.fit(str(reduce), weigher.apply(matrix)[:, common], dim, seed), common
+        )
 
     def apply(self, matrix: Sparse) -> Sparse:
         weighted = self.weigher.apply(matrix)
-        return sparse.csr_array(self.reducer.apply(weighted[:, self.common])) if self.reducer else weighted
+        return (
+            sparse.csr_array(self.reducer.apply(weighted[:, self.common]))
+            if self.reducer
+            else weighted
+        )

@@ -60,6 +60,17 @@ class Sentence:
     annotated: bool = True
     """False if the corpus says that nobody looked for its predicates."""
 
+    def bracketed(self, frame: Frame) -> str:
+        """The frame as in `[ARG0 the board] [rel met]`."""
+        words = list(self.words)
+        for role, start, end, _ in (
+            Argument("rel", frame.predicate, frame.predicate + 1),
+            *frame.arguments,
+        ):
+            words[start] = f"[{role} {words[start]}"
+            words[end - 1] += "]"
+        return " ".join(words)
+
 
 @dataclass(frozen=True)
 class Treebank:
@@ -95,7 +106,11 @@ class Treebank:
     def place(self, sentence: Sentence, word: int = 0) -> str:
         return f"{self.name}, line {sentence.block.line_of(word)}"
 
-    def require_trees(self) -> None:
+    def require_trees(self, like: bool | None = None) -> None:
+        """Check that every sentence has a tree. `like` is the `spans` of the training data."""
+        if like not in (None, self.spans):
+            wanted, found = ("dependency", "constituent")[:: 1 if self.spans else -1]
+            raise InputError(f"The model takes {wanted} trees, but {self.name} has {found} trees.")
         for sentence in self:
             if sentence.tree is None:
                 raise InputError(

@@ -61,6 +61,8 @@ def best_labelling(segments: Segments, rules: Rules) -> Array:
     """Each segment's label, or UNLABELLED, in the best labelling that keeps the rules."""
     chosen = np.full(len(segments.gains), UNLABELLED)
     for part in map(slice, segments.offsets[:-1], segments.offsets[1:]):
-        items, labels = _solve(segments.starts[part], segments.ends[part], segments.gains[part], rules)
+        items, labels = _solve(
+            segments.starts[part], segments.ends[part], segments.gains[part], rules
+        )
         chosen[part][items] = labels
     return chosen

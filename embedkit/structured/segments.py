@@ -63,7 +63,9 @@ def _offer(best: Array, back: Array, score: float, state: int, rank: int, label:
 
 
 @kernel
-def _fill(gains: Array, clear: Array, following: Array, steps: Array, best: Array, back: Array) -> None:
+def _fill(
+    gains: Array, clear: Array, following: Array, steps: Array, best: Array, back: Array
+) -> None:
     """best[i, s] lists the top scores of the first i segments that end in state s.
 
     Segment i is either passed over, or labelled after the first clear[i], which end before it.
@@ -81,14 +83,22 @@ def _fill(gains: Array, clear: Array, following: Array, steps: Array, best: Arra
                 gain, to = gains[item, label] + steps[state, label], following[state, label]
                 for rank in range(k):
                     score = before[state, rank] + gain
-                    if score <= here[to, k - 1] or not _offer(here[to], trail[to], score, state, rank, label):
+                    if score <= here[to, k - 1] or not _offer(
+                        here[to], trail[to], score, state, rank, label
+                    ):
                         break
 
 
 @kernel
 def _decode(
-    offsets: Array, gains: Array, clear: Array, automaton: tuple[Array, Array, Array],
-    best: Array, back: Array, labels: Array, scores: Array,
+    offsets: Array,
+    gains: Array,
+    clear: Array,
+    automaton: tuple[Array, Array, Array],
+    best: Array,
+    back: Array,
+    labels: Array,
+    scores: Array,
 ) -> None:
     following, steps, stops = automaton
     k = best.shape[2]
@@ -98,7 +108,14 @@ def _decode(
         ends = back[0, 0]  # No path leads back from before the first segment, so this is spare.
         for state in range(len(stops)):
             for rank in range(k):
-                _offer(scores[problem], ends, best[last - first, state, rank] + stops[state], state, rank, 0)
+                _offer(
+                    scores[problem],
+                    ends,
+                    best[last - first, state, rank] + stops[state],
+                    state,
+                    rank,
+                    0,
+                )
         for choice in range(k):
             done, state, rank = last - first, ends[choice, 0], ends[choice, 1]
             while done and scores[problem, choice] > -np.inf:
@@ -112,7 +129,9 @@ def best_labellings(segments: Segments, automaton: Automaton, k: int = 1) -> Lab
     if automaton.steps.shape[1] != segments.gains.shape[1] or k < 1:
         raise ValueError("The automaton must have the segments' labels, and k must be 1 or more.")
     offsets, gains = segments.offsets.astype(np.int64), segments.gains.astype(np.float64, order="C")
-    clear = np.searchsorted(segments.shifted(segments.ends), segments.shifted(segments.starts), "right")
+    clear = np.searchsorted(
+        segments.shifted(segments.ends), segments.shifted(segments.starts), "right"
+    )
     clear -= offsets[segments.problem]
     arrays = (
         automaton.following.astype(np.int64, order="C"),

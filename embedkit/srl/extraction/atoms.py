@@ -22,7 +22,11 @@ class Atoms:
     def __init__(self, candidates: Candidates, syntax: Syntax | None = None) -> None:
         self.candidates, self.forest = candidates, candidates.forest
         self.syntax = syntax or Syntax.of(self.forest)
-        self.node, self.predicate, self.frame = candidates.node, candidates.predicate, candidates.frame
+        self.node, self.predicate, self.frame = (
+            candidates.node,
+            candidates.predicate,
+            candidates.frame,
+        )
         self.turn = candidates.spines.node[candidates.turn]
         self.head, self.content = self.forest.head[self.node], self.syntax.content[self.node]
         self.first, self.last = self.forest.start[self.node], self.forest.end[self.node] - 1
@@ -130,7 +134,9 @@ ATOMS: dict[str, Callable[[Atoms], Column]] = {
     "predicate-word": lambda a: a.forest.word[a.predicate],
     "predicate-tag": lambda a: a.forest.tag[a.predicate],
     "predicate-morphology": lambda a: a.forest.morphology[a.predicate],
-    "predicate-category": lambda a: a.forest.label[a.forest.parent[a.predicate] if a.forest.spans else a.predicate],
+    "predicate-category": lambda a: a.forest.label[
+        a.forest.parent[a.predicate] if a.forest.spans else a.predicate
+    ],
     "voice": lambda a: a.syntax.voice[a.predicate],
     "auxiliary": lambda a: a.forest.word[a.syntax.auxiliary[a.predicate]],
     "subcategorisation": lambda a: a.of_clause(a.forest.label, a.forest.contentful),
@@ -140,7 +146,9 @@ ATOMS: dict[str, Callable[[Atoms], Column]] = {
     "object": lambda a: a.forest.lemma[a.forest.head[a.object]],
     "subject": lambda a: a.forest.lemma[a.forest.head[a.subject]],
     "gaps": lambda a: Symbols.coded((a.subject == NONE) + 2 * (a.object == NONE), _GAPS),
-    "particle": lambda a: a.of_clause(a.forest.word[a.forest.head], a.forest.label.among("compound:prt prt PRT")),
+    "particle": lambda a: a.of_clause(
+        a.forest.word[a.forest.head], a.forest.label.among("compound:prt prt PRT")
+    ),
     # The candidate
     "category": lambda a: a.forest.label[a.node],
     "head": lambda a: a.forest.lemma[a.head],

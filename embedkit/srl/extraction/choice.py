@@ -1,7 +1,7 @@
 """The options that choose features."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from embedkit.embeddings import Embeddings
@@ -14,10 +14,29 @@ from embedkit.store import load_vectors
 
 DEFAULT_BLOCKS = ("head", "predicate")
 DEFAULT_DIM = 100
+# Most of the default labeller's accuracy, in files of a third of the size.
+EXPORTED = (
+    *("predicate", "roleset", "predicate-tag", "voice", "subcategorisation", "category", "head"),
+    *("head-tag", "content", "marker", "first", "last", "governing-category", "position"),
+    *("distance", "function", "path", "tag-path", "frame", "roleset+path", "roleset+function"),
+    *("roleset+category+position+voice", "sense+function+predicate-tag", "function+content"),
+    *("function+content-tag+gaps", "path+voice+position", "path+predicate-tag+marker"),
+    *("path+gaps+clause", "path+turn", "path+turn-sense+head-sense+sense"),
+    *("short-path+nearer-subjects+position", "category+position+left-sister+right-sister"),
+)
 
 
 def default_templates(vectors: bool) -> list[str]:
     return [*ATOMS, *CONJUNCTIONS, *CLUSTER_TEMPLATES * vectors]
+
+
+def export_templates(vectors: bool) -> list[str]:
+    return [*EXPORTED, *CLUSTER_TEMPLATES * vectors]
+
+
+def check_seed(seed: int) -> None:
+    if not 0 <= seed < 2**32:
+        raise UsageError(f"--seed must be from 0 to {2**32 - 1}, not {seed}.")
 
 
 def _checked(given: str | Sequence[str], known: Sequence[str], kind: str) -> list[str]:
@@ -47,7 +66,8 @@ class Choice:
 
     def chosen_templates(self, default: list[str]) -> list[str]:
         clusters = CLUSTER_TEMPLATES[:2] * (self.vectors is not None)
-        return _checked(self.templates or default, [*ATOMS, *clusters], "feature")
+        given = default_templates(bool(clusters)) if self.templates == "all" else self.templates
+        return _checked(given or default, [*ATOMS, *clusters], "feature")
 
     def blocks(self) -> list[str]:
         given = self.vector_features or DEFAULT_BLOCKS
@@ -63,8 +83,8 @@ class Choice:
     def lexicon(self, treebank: Treebank) -> Lexicon | None:
         if self.vectors is None:
             return None
-        source = self.vectors if isinstance(self.vectors, Embeddings) else load_vectors(self.vectors)
+        source = (
+            self.vectors if isinstance(self.vectors, Embeddings) else load_vectors(self.vectors)
+        )
         words = {word for sentence in treebank for word in sentence.words}
         return Lexicon.of(source, self.vector_dim or DEFAULT_DIM, sorted(words))
-
-

@@ -90,8 +90,12 @@ class Rows:
 
         count, reals = self.reals.shape
         numbers = np.arange(self.width, self.width + reals, dtype=np.int32)
-        indices = np.hstack([np.sort(self.columns, axis=1), np.broadcast_to(numbers, (count, reals))])
-        values = np.hstack([indices[:, : self.columns.shape[1]] != UNSEEN, self.reals], dtype=np.float32)
+        indices = np.hstack(
+            [np.sort(self.columns, axis=1), np.broadcast_to(numbers, (count, reals))]
+        )
+        values = np.hstack(
+            [indices[:, : self.columns.shape[1]] != UNSEEN, self.reals], dtype=np.float32
+        )
         starts = np.arange(count + 1) * indices.shape[1]
         starts = starts.astype(np.int32 if indices.size < 2**31 else np.int64)
         parts = values.ravel(), np.maximum(indices, 0, out=indices).ravel(), starts
@@ -136,17 +140,22 @@ class Extractor(Record):
         axes = range(self.lexicon.vectors.shape[1])
         return [*names, "similarity", *(f"{b}-vector[{n}]" for b in self.blocks for n in axes)]
 
+    def add_clusters(self, atoms: Atoms) -> Vectors | None:
+        vectors = self.lexicon and Vectors(atoms, self.lexicon)
+        atoms.extra |= vectors.clusters() if vectors else {}
+        return vectors
+
     def reals(self, atoms: Atoms) -> Array:
         """The continuous features. Call this first, since it gives `atoms` its clusters."""
         steps = atoms.candidates.ascent + atoms.candidates.descent
         parts = [np.minimum(steps / LONGEST_RUN, 1)]
         if self.association:
             parts.append(self.association(atoms))
-        if self.lexicon:
-            vectors = Vectors(atoms, self.lexicon)
-            atoms.extra |= vectors.clusters()
+        if vectors := self.add_clusters(atoms):
             parts += [vectors.similarity(), *(BLOCKS[name](vectors) for name in self.blocks)]
-        return np.hstack([part[:, None] if part.ndim == 1 else part for part in parts], dtype=np.float32)
+        return np.hstack(
+            [part[:, None] if part.ndim == 1 else part for part in parts], dtype=np.float32
+        )
 
     def keys(self, atoms: Atoms) -> list[Array]:
         return [atoms[template].keys for template in self.templates]

@@ -20,6 +20,10 @@ COMMON_WORDS = 20_000
 CLUSTERS = 256
 
 
+def suits(vectors: Embeddings) -> bool:
+    return not vectors.is_sparse and vectors.dim <= MAX_DIM and vectors.suits_cosine
+
+
 def _centroids(points: Array, rounds: int = 8) -> Array:
     """Spherical k-means from evenly spaced ranks, so that the same vectors give the same ones."""
     count = min(CLUSTERS, max(1, len(points) // 8))
@@ -44,7 +48,7 @@ class Lexicon(Record):
     @classmethod
     def of(cls, source: Embeddings, dim: int, needed: Sequence[str]) -> Self:
         """Keep the commonest words, and any `needed` ones that are rarer or can be composed."""
-        if source.is_sparse or source.dim > MAX_DIM or not source.suits_cosine:
+        if not suits(source):
             raise InputError(
                 f"Features need dense vectors of up to {MAX_DIM:,} dimensions that suit cosine. "
                 "Build them with the default --reduce."
@@ -66,6 +70,11 @@ class Lexicon(Record):
         vectors = np.concatenate(threads.each(project, source.chunks(len(words))))
         centroids = _centroids(vectors[: len(common)].astype(np.float32))
         return cls(words, vectors, centroids, spelling.keep_case, spelling.typography)
+
+    def is_like(self, other: "Lexicon") -> bool:
+        """Whether the two come from the same vectors, to judge by their commonest words."""
+        mine, theirs = self.vectors[:8], other.vectors[:8]
+        return mine.shape == theirs.shape and np.allclose(mine, theirs, atol=0.01)
 
     @cached_property
     def _rows(self) -> dict[str, int]:

@@ -103,7 +103,9 @@ class Dependencies(Syntax):
     @cached_property
     def marker(self) -> Array:
         forest = self.forest
-        return np.where(self._object != NONE, forest.nodes, forest.child(forest.label.among("case mark")))
+        return np.where(
+            self._object != NONE, forest.nodes, forest.child(forest.label.among("case mark"))
+        )
 
     @cached_property
     def nominal(self) -> Array:
@@ -166,11 +168,15 @@ class Constituents(Syntax):
 
     @cached_property
     def subject(self) -> Array:
-        return np.asarray(self._category.among("NP") & self._category.among("S SQ SINV")[self.forest.parent])
+        return np.asarray(
+            self._category.among("NP") & self._category.among("S SQ SINV")[self.forest.parent]
+        )
 
     @cached_property
     def governing(self) -> Array:
-        return np.asarray(self.forest.nearest(self._category.among("S SQ SINV VP"))[self.forest.parent])
+        return np.asarray(
+            self.forest.nearest(self._category.among("S SQ SINV VP"))[self.forest.parent]
+        )
 
     @property
     def clause(self) -> Array:

@@ -37,7 +37,9 @@ class Vectors:
         # A roleset's lemma is the same for `decided` and `decision`; the word backs it up.
         lemmas = atoms.roleset.map(lambda roleset: lemma_of(roleset).partition("_")[0])
         frames, first = np.unique(atoms.frame, return_index=True)
-        both = lexicon.lookup(lemmas.values.tolist())[lemmas.codes[first]] + self.of(atoms.predicate[first])
+        both = lexicon.lookup(lemmas.values.tolist())[lemmas.codes[first]] + self.of(
+            atoms.predicate[first]
+        )
         self._predicates, self._frame = metrics.unit(both), np.searchsorted(frames, atoms.frame)
 
     def of(self, words: Array) -> Array:

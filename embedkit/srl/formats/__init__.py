@@ -60,7 +60,9 @@ def named(name: str) -> Layout:
 def _recognise(lines: list[str], path: Path) -> Layout:
     if lines and lines[0].split() == standoff.HEADER.split():
         return standoff.UP2
-    words = ((n, line) for n, line in enumerate(lines, 1) if line and heads.UP_ENGLISH.is_word(line))
+    words = (
+        (n, line) for n, line in enumerate(lines, 1) if line and heads.UP_ENGLISH.is_word(line)
+    )
     number, first = next(words, (0, ""))
     if not first:
         raise InputError(f"{path} has no sentences.")

@@ -77,5 +77,8 @@ def tree_column(tree: Tree | None, size: int) -> list[str]:
     ends = [*range(1, size + 1), *[0] * (len(parents) - size)]
     for node, parent in enumerate(parents):
         if parent >= 0:
-            starts[parent], ends[parent] = min(starts[parent], starts[node]), max(ends[parent], ends[node])
+            starts[parent], ends[parent] = (
+                min(starts[parent], starts[node]),
+                max(ends[parent], ends[node]),
+            )
     return column(zip(labels[size:], starts[size:], ends[size:], strict=True), size)

@@ -77,7 +77,10 @@ class SpanLayout(Layout):
 
     def _marks(self, sentence: Sentence, rows: Rows) -> list[Cells]:
         """The columns before the arguments, with the sentence's predicates in place of the old."""
-        cells = [[row[c] or ("*" if n == "*" else "-") for row in rows] for c, n in enumerate(self.columns)]
+        cells = [
+            [row[c] or ("*" if n == "*" else "-") for row in rows]
+            for c, n in enumerate(self.columns)
+        ]
         named = dict(zip(self.columns, cells, strict=True))
         old = {frame.predicate: frame.roleset for frame in self._predicates(dict(named))}
         new = {frame.predicate: frame.roleset for frame in sentence.frames}

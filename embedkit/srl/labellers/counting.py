@@ -14,7 +14,9 @@ def _counts(rows: Rows, labels: Array, count: int) -> Array:
     """[binary features + 1, labels]. The last row, which UNSEEN indexes, is zero."""
     seen = rows.columns != UNSEEN
     cells = (rows.columns.astype(np.int64) * count + labels[:, None])[seen]
-    return np.bincount(cells, minlength=(rows.width + 1) * count).reshape(-1, count).astype(np.float32)
+    return (
+        np.bincount(cells, minlength=(rows.width + 1) * count).reshape(-1, count).astype(np.float32)
+    )
 
 
 def _share(part: Array, whole: Array) -> Array:
@@ -22,7 +24,9 @@ def _share(part: Array, whole: Array) -> Array:
 
 
 def _log(values: Array) -> Array:
-    return np.asarray(np.log(values, out=np.full(values.shape, -np.inf, np.float32), where=values > 0))
+    return np.asarray(
+        np.log(values, out=np.full(values.shape, -np.inf, np.float32), where=values > 0)
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +38,9 @@ class Bayes(Scorer):
     def scores(self, rows: Rows) -> Array:
         """log P(label) + the sum of log P(value | label), unnormalised."""
         scores = np.tile(self.prior, (len(rows), 1))
-        for template, (values, end) in enumerate(zip(rows.columns.T, np.cumsum(rows.sizes), strict=True)):
+        for template, (values, end) in enumerate(
+            zip(rows.columns.T, np.cumsum(rows.sizes), strict=True)
+        ):
             scores += self.likelihoods[np.where(values == UNSEEN, end, values) + template]
         return scores
 
@@ -84,7 +90,10 @@ LATTICE: dict[str, tuple[str, ...]] = {
     "head+predicate": ("head+category+predicate+position",),
     "category+position+voice+predicate": ("category+path+position+voice",),
     "head": ("head+predicate", "path+head"),
-    "category+position+voice": ("category+position+voice+predicate", "category+path+position+voice"),
+    "category+position+voice": (
+        "category+position+voice+predicate",
+        "category+path+position+voice",
+    ),
     "path+head-cluster": ("path+head",),
 }
 

@@ -26,9 +26,13 @@ class Estimated(Scorer):
         if hasattr(self.classifier, "predict_proba"):
             return np.asarray(np.log(self.classifier.predict_proba(matrix) + np.exp(LOG_TINY)))
         if not hasattr(self.classifier, "decision_function"):
-            return SHARPNESS * np.equal.outer(self.classifier.predict(matrix), self.classifier.classes_)
+            return SHARPNESS * np.equal.outer(
+                self.classifier.predict(matrix), self.classifier.classes_
+            )
         margins = self.classifier.decision_function(matrix)
-        return np.asarray(SHARPNESS * (margins if margins.ndim == 2 else np.outer(margins, [-1, 1])))
+        return np.asarray(
+            SHARPNESS * (margins if margins.ndim == 2 else np.outer(margins, [-1, 1]))
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,7 +44,9 @@ class Estimator(Labeller):
 
     def __post_init__(self) -> None:
         if not all(hasattr(self.classifier, method) for method in ("fit", "predict", "get_params")):
-            raise UsageError(f"A model is a SPEC or a scikit-learn classifier, not {self.classifier!r}.")
+            raise UsageError(
+                f"A model is a SPEC or a scikit-learn classifier, not {self.classifier!r}."
+            )
         if self.stages not in (1, 2):
             raise UsageError(f"stages must be 1 or 2, not {self.stages!r}.")
 

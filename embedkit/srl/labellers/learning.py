@@ -25,7 +25,13 @@ MASKS = 4096
 
 class Learner:
     def __init__(
-        self, rows: Rows, labels: Array, count: int, width: int, steps: int, random: np.random.Generator
+        self,
+        rows: Rows,
+        labels: Array,
+        count: int,
+        width: int,
+        steps: int,
+        random: np.random.Generator,
     ) -> None:
         self.rows, self.labels, self.steps, self.random = rows, labels, steps, random
         self.layers = Layers.random(rows.reals.shape[1], width, count, random)
@@ -54,7 +60,9 @@ class Learner:
             columns, sums, gradients = self._gradients(next(self._batches))
             decay = min(1.0, 2 * (1 - step / (self.steps + 1)))
             adagrad(self.table, self._squares, columns, sums, TABLE_RATE * decay)
-            for weights, gradient, moments in zip(self.layers, gradients, self._moments, strict=True):
+            for weights, gradient, moments in zip(
+                self.layers, gradients, self._moments, strict=True
+            ):
                 adam(weights.reshape(-1), gradient.reshape(-1), moments, LAYER_RATE * decay, step)
 
     def _gradients(self, chosen: Array) -> tuple[Array, Array, Layers]:

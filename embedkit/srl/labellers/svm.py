@@ -18,8 +18,14 @@ SHARPNESS = 4
 
 @float_kernel
 def _descend(
-    columns: Array, reals: Array, labels: Array, order: Array,
-    table: Array, dense: Array, duals: Array, cost: float,
+    columns: Array,
+    reals: Array,
+    labels: Array,
+    order: Array,
+    table: Array,
+    dense: Array,
+    duals: Array,
+    cost: float,
 ) -> None:
     """Dual coordinate descent on the squared hinge loss (Hsieh et al. 2008).
 
@@ -85,7 +91,16 @@ class SVM(Labeller, name="svm"):
             for _ in range(self.epochs):
                 order = random.permutation(len(rows))
                 for part in threads.spans(len(rows), 20_000):
-                    _descend(rows.columns, rows.reals, labels, order[part], table, dense, duals, float(self.cost))
+                    _descend(
+                        rows.columns,
+                        rows.reals,
+                        labels,
+                        order[part],
+                        table,
+                        dense,
+                        duals,
+                        float(self.cost),
+                    )
                     advance(part.stop - part.start)
         table *= SHARPNESS
         return Linear(table[:-1], dense * SHARPNESS, table[-1])

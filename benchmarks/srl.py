@@ -40,9 +40,7 @@ def speed(train: Path, dev: Path, vectors: Path) -> None:
                 *(srl.score(dev, one).f1 for one in outputs)
             )
         )
-        print(
-            f"With predicates predicted: arguments {found.f1:.2f}, predicates {found.predicates.f1:.2f},"
-        )
+        print(f"End to end: arguments {found.f1:.2f}, predicates {found.predicates.f1:.2f},")
         print(f"senses {found.senses.f1:.2f}, arguments and senses {found.conll2009.f1:.2f}")
 
 

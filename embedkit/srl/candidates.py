@@ -45,7 +45,7 @@ class Spines(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Candidates:
-    """By frame, and then by where they end. The path to each goes up a spine, turns, and descends."""
+    """By frame, then by where they end. The path to each goes up a spine, turns, and descends."""
 
     forest: Forest
     spines: Spines

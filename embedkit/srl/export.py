@@ -45,7 +45,7 @@ def _arrays(features: "Features") -> dict[str, Array]:
 
 
 def _joined(names: list[str]) -> Array:
-    """UTF-8 with a line for each name. Millions of separate strings are slow, or padded are huge."""
+    """UTF-8 with a line for each name. Millions of strings are slow apart, and huge if padded."""
     return np.frombuffer("\n".join(names).encode(), np.uint8)
 
 

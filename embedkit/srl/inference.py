@@ -87,7 +87,7 @@ class IntegerProgram(Inference, name="ilp"):
 
 @dataclass(frozen=True, kw_only=True)
 class Rerank(Inference, name="rerank"):
-    """Rescore the n best labellings by features of the whole frame. Training takes twice as long."""
+    """Rescore the n best labellings by features of the whole frame. It doubles training time."""
 
     n: int = key(10, "Labellings to choose among.", 1, 50)
 

@@ -203,9 +203,7 @@ def features(
         if (weight or reduce) and not reused:
             found = _transformed(found)
             if feature_map is None:
-                log.warning(
-                    "This weighting and reduction fit this file alone. Share them with --feature-map."
-                )
+                log.warning("These columns fit this file alone. Share them with --feature-map.")
         if feature_map is not None and not reused:
             found.space.save(feature_map)
             log.info(f"Made a new feature map, {feature_map}.")

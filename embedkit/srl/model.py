@@ -3,6 +3,7 @@
 import json
 import os
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ from embedkit.srl.predicates import Predicates
 from embedkit.srl.reranking import Reranker
 from embedkit.srl.roles import respell
 from embedkit.srl.sieve import Sieve
-from embedkit.srl.treebank import Argument, Frame, Treebank
+from embedkit.srl.treebank import Argument, Frame, Sentence, Treebank
 from embedkit.store import hdf5
 from embedkit.store.records import Record, read_record, write_record
 from embedkit.structured.segments import UNLABELLED
@@ -77,7 +78,7 @@ class Model(Record):
                 atoms, method.decode(self.scored(atoms)) if len(atoms.node) else atoms.node, roles
             )
 
-        done = []
+        done: list[Sentence] = []
         with using(threads), progress.task("Labelling", len(treebank), "sentences") as advance:
             for batch in stream(label, treebank.batches()):
                 done += batch.sentences
@@ -138,7 +139,7 @@ def _with_roles(atoms: Atoms, labels: Array, roles: list[str]) -> Treebank:
     bounds = np.searchsorted(
         atoms.frame[chosen], np.arange(len(atoms.forest.predicates) + 1)
     ).tolist()
-    arguments = (tuple(found[start:end]) for start, end in zip(bounds, bounds[1:]))
+    arguments = (tuple(found[start:end]) for start, end in pairwise(bounds))
     return treebank.having(
         [
             replace(

@@ -87,7 +87,8 @@ def _matched(
             for other in predicted:
                 placed = one.pieces == other.pieces or (match == "overlap" and one.overlaps(other))
                 if placed and (one.role == other.role or not same_role):
-                    gold.remove(one), predicted.remove(other)
+                    gold.remove(one)
+                    predicted.remove(other)
                     yield one, other
                     break
 
@@ -100,7 +101,7 @@ def _sense(frame: Frame) -> str:
 def _aligned(gold: Treebank, predicted: Treebank) -> Iterator[tuple[Sentence, Sentence]]:
     if gold.spans != predicted.spans:
         raise InputError(
-            f"{gold.name} has {gold.style} as arguments, and {predicted.name} has {predicted.style}."
+            f"{gold.name} has {gold.style}, but {predicted.name} has {predicted.style}."
         )
     if len(gold) != len(predicted):  # Some copies of a corpus leave out its unannotated sentences.
         gold, predicted = gold.annotated(), predicted.annotated()
@@ -113,8 +114,8 @@ def _aligned(gold: Treebank, predicted: Treebank) -> Iterator[tuple[Sentence, Se
                 for s in (other, one)
             ]
             raise InputError(
-                f"{predicted.place(other, word or 0)} has {found[0]}, but {gold.place(one, word or 0)} "
-                f"has {found[1]}. Both files must hold the same sentences."
+                f"{predicted.place(other, word or 0)} has {found[0]}, but "
+                f"{gold.place(one, word or 0)} has {found[1]}. They must hold the same sentences."
             )
         if one.annotated:
             yield one, other

@@ -47,10 +47,9 @@ class Inventory(Record):
     def _endings(self) -> dict[str, list[tuple[str, str]]]:
         """For each tag, the changes of ending that turn a lemma into a stem, commonest first."""
         changes: Counter[tuple[str, str, str]] = Counter()
-        for lemma, tag, stem in dict.fromkeys(
-            zip(self.lemmas, self.tags, map(_stem, self.rolesets))
-        ):
-            if (shared := len(os.path.commonprefix([lemma, stem]))) > 1:
+        uses = zip(self.lemmas, self.tags, map(_stem, self.rolesets), strict=True)
+        for lemma, tag, stem in dict.fromkeys(uses):
+            if (shared := len(os.path.commonprefix([lemma, stem]))) > 1:  # noqa: RUF071
                 changes[tag, lemma[shared:], stem[shared:]] += 1
         found = defaultdict(list)
         for (tag, old, new), _ in changes.most_common():

@@ -37,7 +37,7 @@ def _lines(labels: Array, indptr: Array, indices: Array, data: Array, out: Array
         at = _put(out, at, labels[row], 0)
         for cell in range(indptr[row], indptr[row + 1]):
             out[at] = ord(" ")
-            at = _put(out, at + 1, np.int64(indices[cell]) + 1, 0)
+            at = _put(out, at + 1, int(indices[cell]) + 1, 0)
             size = abs(np.float64(data[cell]))
             out[at], out[at + 1] = ord(":"), ord("-")
             places = 0 if size == 1 else max(0, 6 - int(np.floor(np.log10(size))))

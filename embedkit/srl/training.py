@@ -139,11 +139,10 @@ def _train(
     sieve = Sieve.of(pruned.parts, pruned.labels > 0)
     examples = pruned.through(sieve)
     report = survival(treebank, pruned.labels > 0)
-    report |= {"sieved": len(examples.labels), "sieved_kept": int((examples.labels > 0).sum())}
-    log.info(
-        f"Learning from the {report['sieved']:,} likely ones, with {report['sieved_kept']:,} arguments."
-    )
-    if not report["sieved_kept"]:
+    kept = int((examples.labels > 0).sum())
+    report |= {"sieved": len(examples.labels), "sieved_kept": kept}
+    log.info(f"Learning from the {len(examples.labels):,} likely ones, with {kept:,} arguments.")
+    if not kept:
         raise InputError(f"{treebank.name} has too few arguments to learn from.")
     templates = choice.chosen_templates(labeller.templates(lexicon is not None))
     extractor = Extractor(templates, Association.of(examples.parts), lexicon, choice.blocks())

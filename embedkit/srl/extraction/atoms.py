@@ -83,7 +83,7 @@ class Atoms:
         return conjoin(named, syntax.marked[np.where(kinds == 0, self.node, NONE)], gap="")
 
     def path(self, labels: Column, climb: int = 10) -> Column:
-        """From the predicate up to the turn, and down. Only the last steps of a long climb count."""
+        """From the predicate up to the turn, and down. Only the end of a long climb counts."""
         found, forest = self.candidates, self.forest
         # A dependency's label is that of the arc above it, and the path has no arc above the turn.
         spine, own = found.spines.node, int(forest.spans)
@@ -102,7 +102,7 @@ class Atoms:
         return Symbols.banded(gap, 0, 1, 2, 3, 4, 6, 9, 15)
 
     def syntactic_frame(self) -> Column:
-        """The pivots around the predicate, and the candidate's place among them (Xue and Palmer)."""
+        """The pivots around the predicate, and the candidate's place among them."""
         nominal = self.syntax.nominal
         place = Symbols.banded(self.forest.rank(nominal)[self.node], 0, 1, 2, 3)
         return conjoin(self.of_clause(self.forest.label, nominal), self["path"], place)

@@ -36,7 +36,7 @@ class FeatureMap(Record):
 
     @classmethod
     def of(cls, columns: Iterable[Array], most: int | None = None) -> Self:
-        """If there are more than `most` values, drop those seen once, then twice, until they fit."""
+        """Drop the values seen once, then twice, and so on, until at `most` so many are left."""
         found = threads.each(lambda keys: np.unique(keys, return_counts=True), columns)
         tally = np.bincount(np.concatenate([counts for _, counts in found]), minlength=1)
         too_rare = np.argmax(tally.sum() - np.cumsum(tally) <= most) if most else 0
@@ -141,7 +141,7 @@ class Extractor(Record):
         return [*names, "similarity", *(f"{b}-vector[{n}]" for b in self.blocks for n in axes)]
 
     def add_clusters(self, atoms: Atoms) -> Vectors | None:
-        vectors = self.lexicon and Vectors(atoms, self.lexicon)
+        vectors = Vectors(atoms, self.lexicon) if self.lexicon else None
         atoms.extra |= vectors.clusters() if vectors else {}
         return vectors
 

@@ -32,7 +32,7 @@ def _centroids(points: Array, rounds: int = 8) -> Array:
         nearest = (points @ centroids.T).argmax(axis=1)
         sums = [np.bincount(nearest, column, count) for column in points.T]
         centroids = metrics.unit(np.array(sums, np.float32).T)
-    return centroids
+    return np.asarray(centroids)
 
 
 @dataclass(frozen=True, eq=False)

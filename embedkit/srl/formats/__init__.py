@@ -13,7 +13,7 @@ from embedkit.outputs import replacing
 from embedkit.srl.formats import heads, spans, standoff
 from embedkit.srl.formats.layout import Layout, MalformedError
 from embedkit.srl.roles import respell
-from embedkit.srl.treebank import Block, Frame, Sentence, Treebank
+from embedkit.srl.treebank import BLANK, Block, Frame, Sentence, Treebank
 
 MAX_WORDS = 1000
 LAYOUTS: dict[str, Layout] = {
@@ -85,7 +85,7 @@ def _lines(path: Path, encoding: str) -> list[str]:
 def _parse(block: Block, layout: Layout, path: Path, arguments: bool) -> Sentence:
     try:
         if len(block.places) > MAX_WORDS:
-            cause = f"the sentence goes on past {MAX_WORDS:,} words, our limit; end it with a blank line"
+            cause = f"the sentence goes on past {MAX_WORDS:,} words, our limit"
             raise MalformedError(MAX_WORDS, cause)
         return layout.parse(block, arguments)
     except MalformedError as error:
@@ -130,12 +130,16 @@ def _identifier(sentence: Sentence) -> str | None:
     return next((line.split()[-1] for line in comments if line.startswith("# sent_id")), None)
 
 
+def _bare(block: Block) -> Sentence:
+    """A sentence of a file that has a word on each line, and nothing else."""
+    words, blank = [block.lines[place] for place in block.places], [BLANK] * len(block.places)
+    return Sentence(words, words, blank, blank, None, (), block)
+
+
 def _companions(roles: Treebank, path: Path, encoding: str) -> list[Sentence]:
     """The sentence in `path` for each of the roles: by its sent_id, or else by its place."""
     if roles.spans:
-        blocks = list(spans.PROPS.blocks(_lines(path, encoding)))
-        words = ([block.lines[place] for place in block.places] for block in blocks)
-        found = [Sentence(w, w, *[["_"] * len(w)] * 2, None, (), b) for w, b in zip(words, blocks)]
+        found = [_bare(block) for block in spans.PROPS.blocks(_lines(path, encoding))]
     else:
         found = list(read(path, format="up1", encoding=encoding, arguments=False))
         known = {_identifier(sentence): sentence for sentence in found}

@@ -1,6 +1,7 @@
 """Layouts with constituent trees, where an argument is a bracketed span."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from embedkit.srl.formats import brackets
@@ -17,7 +18,7 @@ _COMMENT = re.compile(r"#\s?(begin|end) document|# \S+ = ")
 class SpanLayout(Layout):
     spans: bool = True
     columns: tuple[str, ...]
-    """What each column before the arguments holds. One that we do not read is named by its blank."""
+    """What each column before the arguments holds, or its blank if we do not read it."""
     coreference: bool = False
     """Whether one more column follows the arguments."""
 
@@ -42,7 +43,7 @@ class SpanLayout(Layout):
         # The lemma column is filled at predicates, so as a feature it would give them away.
         return Sentence(words, words, tags, blank, tree, frames, block)
 
-    def _predicates(self, named: dict[str, Cells]) -> list[Frame]:
+    def _predicates(self, named: Mapping[str, Cells]) -> list[Frame]:
         # CoNLL-2012 gives lemmas to some words that are not predicates.
         marker = named.get("roleset") or named["sense" if self.coreference else "lemma"]
         frames = []
@@ -82,7 +83,7 @@ class SpanLayout(Layout):
             for c, n in enumerate(self.columns)
         ]
         named = dict(zip(self.columns, cells, strict=True))
-        old = {frame.predicate: frame.roleset for frame in self._predicates(dict(named))}
+        old = {frame.predicate: frame.roleset for frame in self._predicates(named)}
         new = {frame.predicate: frame.roleset for frame in sentence.frames}
         for word, _ in old.items() ^ new.items():
             roleset = new.get(word, "")

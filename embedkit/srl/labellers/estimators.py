@@ -26,9 +26,8 @@ class Estimated(Scorer):
         if hasattr(self.classifier, "predict_proba"):
             return np.asarray(np.log(self.classifier.predict_proba(matrix) + np.exp(LOG_TINY)))
         if not hasattr(self.classifier, "decision_function"):
-            return SHARPNESS * np.equal.outer(
-                self.classifier.predict(matrix), self.classifier.classes_
-            )
+            chosen = self.classifier.predict(matrix)
+            return np.asarray(SHARPNESS * np.equal.outer(chosen, self.classifier.classes_))
         margins = self.classifier.decision_function(matrix)
         return np.asarray(
             SHARPNESS * (margins if margins.ndim == 2 else np.outer(margins, [-1, 1]))

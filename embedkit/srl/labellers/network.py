@@ -49,12 +49,12 @@ class Network(Labeller, name="network"):
     """Averaged two-layer networks, in which a candidate sees the others of its predicate."""
 
     width: int = key(96, "Units in each layer.", 4, 512)
-    epochs: int = key(0, "Passes over the data; 0 gives 6, or up to 25 if it is small.", 0, 1000)
+    epochs: int = key(0, "Passes over the data; 0 gives 6, or up to 60 if it is small.", 0, 1000)
     members: int = key(2, "Networks to average, each trained on a thread.", 1, 16)
 
     def fit(self, rows: Rows, labels: Array, count: int, seed: int) -> Ensemble:
         batches = -(-len(np.unique(rows.frame)) // BATCH_FRAMES)
-        steps = batches * (self.epochs or int(np.clip(2500 // batches, 6, 25)))
+        steps = batches * (self.epochs or int(np.clip(2500 // batches, 6, 60)))
         learners = [
             Learner(rows, labels, count, self.width, steps, np.random.default_rng([seed, member]))
             for member in range(self.members)

@@ -32,14 +32,15 @@ def _mix(left: Array, right: Array) -> Array:
 
 
 def distinct(keys: Array) -> tuple[Array, Array]:
-    """A row that has each distinct key, and for each row the number of its key."""
+    """The first row that has each distinct key, and for each row the number of its key."""
     order = np.argsort(keys)
     ordered = keys[order]
     fresh = np.ones(len(keys), bool)
     fresh[1:] = ordered[1:] != ordered[:-1]
     codes = np.empty(len(keys), np.int32)
     codes[order] = np.cumsum(fresh, dtype=np.int32) - 1
-    return order[fresh], codes
+    # The first row of each, since the order among equal keys depends on the processor.
+    return np.minimum.reduceat(order, np.flatnonzero(fresh)), codes
 
 
 class Column(ABC):

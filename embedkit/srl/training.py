@@ -63,6 +63,10 @@ class Examples:
         parts = [Atoms(atoms.candidates[kept], atoms.syntax) for atoms, kept in pairs if kept.any()]
         return Examples(parts, self.labels[np.concatenate(passing)], self.roles)
 
+    def arguments(self) -> list[Atoms]:
+        pairs = zip(self.parts, self.split(self.labels > 0), strict=True)
+        return [Atoms(atoms.candidates[kept], atoms.syntax) for atoms, kept in pairs if kept.any()]
+
     def rows(self, extractor: Extractor) -> tuple[FeatureMap, Rows]:
         reals = np.concatenate(each(extractor.reals, self.parts))
         keys = each(extractor.keys, self.parts)
@@ -146,6 +150,8 @@ def _train(
         raise InputError(f"{treebank.name} has too few arguments to learn from.")
     templates = choice.chosen_templates(labeller.templates(lexicon is not None))
     extractor = Extractor(templates, Association.of(examples.parts), lexicon, choice.blocks())
+    roles = examples.labels[examples.labels > 0] - 1
+    extractor = extractor.with_votes(examples.arguments(), roles, len(examples.roles))
     predicates = Predicates.fit([atoms.syntax for atoms in pruned.parts], seed)
     features, rows = examples.rows(extractor)
     scorer = labeller.train(rows, examples.labels, 1 + len(examples.roles), seed)

@@ -1,7 +1,7 @@
 """Which features a candidate gets, and the map from their values to column numbers."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -13,6 +13,7 @@ from embedkit.srl.columns import LONGEST_RUN
 from embedkit.srl.extraction.atoms import Atoms
 from embedkit.srl.extraction.lexicon import Lexicon
 from embedkit.srl.extraction.vectors import BLOCKS, Vectors
+from embedkit.srl.extraction.votes import Votes
 from embedkit.store.records import Record
 
 UNSEEN = -1
@@ -23,7 +24,8 @@ def find(known: Array, keys: Array) -> Array:
     """Each key's place among the `known`, which rise, or UNSEEN."""
     if not len(known):
         return np.full(len(keys), UNSEEN)
-    places = np.minimum(np.searchsorted(known, keys), len(known) - 1)
+    order, places = np.argsort(keys), np.empty(len(keys), np.int64)
+    places[order] = np.searchsorted(known[:-1], keys[order])  # Far faster with rising keys.
     return np.where(known[places] == keys, places, UNSEEN)
 
 
@@ -131,9 +133,20 @@ class Extractor(Record):
     association: Association | None
     lexicon: Lexicon | None
     blocks: list[str]
+    head_votes: Votes | None = None
+    predicate_votes: Votes | None = None
+
+    def with_votes(self, arguments: Sequence[Atoms], roles: Array, count: int) -> Self:
+        """Learn what roles words play, from candidates that are arguments and their roles."""
+        if not (lexicon := self.lexicon):
+            return self
+        voters = threads.each(lambda atoms: Vectors(atoms, lexicon).voters(), arguments)
+        head, predicate = (Votes.of(side, roles, count) for side in zip(*voters, strict=True))
+        return replace(self, head_votes=head, predicate_votes=predicate)
 
     @property
     def real_names(self) -> list[str]:
+        """Of the features that are exported. Votes need labels, so only models have them."""
         names = ["path-length", *["association"] * bool(self.association)]
         if not self.lexicon:
             return names
@@ -153,6 +166,8 @@ class Extractor(Record):
             parts.append(self.association(atoms))
         if vectors := self.add_clusters(atoms):
             parts += [vectors.similarity(), *(BLOCKS[name](vectors) for name in self.blocks)]
+            polls = zip((self.head_votes, self.predicate_votes), vectors.voters(), strict=True)
+            parts += [votes(asking) for votes, asking in polls if votes]
         return np.hstack(
             [part[:, None] if part.ndim == 1 else part for part in parts], dtype=np.float32
         )

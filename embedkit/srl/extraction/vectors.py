@@ -10,6 +10,7 @@ from embedkit.arrays import Array
 from embedkit.srl.columns import Column, Symbols
 from embedkit.srl.extraction.atoms import Atoms
 from embedkit.srl.extraction.lexicon import Lexicon
+from embedkit.srl.extraction.votes import Uses
 from embedkit.srl.forest import NONE
 from embedkit.srl.roles import lemma_of
 
@@ -68,6 +69,13 @@ class Vectors:
     def similarity(self) -> Array:
         """The cosine of head and predicate, moved to lie from 0 to 1."""
         return np.asarray((1 + np.einsum("ij,ij->i", self.head, self.predicate)) / 2)
+
+    def voters(self) -> list[Uses]:
+        """The uses of the head, and then of the predicate."""
+        function, head, predicate = (
+            self.atoms[n].keys for n in ("function", "content", "predicate")
+        )
+        return [Uses(function, head, self.head), Uses(function, predicate, self.predicate)]
 
     def clusters(self) -> dict[str, Column]:
         names = [str(number) for number in range(len(self.lexicon.centroids) + 1)]

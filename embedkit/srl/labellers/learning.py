@@ -13,7 +13,7 @@ from embedkit.srl.labellers.layers import Layers, backward, forward
 from embedkit.srl.labellers.tables import adagrad, adam, add_rows
 
 BATCH_FRAMES = 32
-TABLE_RATE, LAYER_RATE = 0.15, 0.0015
+TABLE_RATE, LAYER_RATES = 0.15, (0.003, 0.0015, 0.0015, 0.0015)
 FEATURES_KEPT, UNITS_KEPT = 0.85, 0.8
 # A feature seen n times is kept n / (n + RARITY) as often, since new text will often lack it.
 RARITY = 2
@@ -60,14 +60,17 @@ class Learner:
             columns, sums, gradients = self._gradients(next(self._batches))
             decay = min(1.0, 2 * (1 - step / (self.steps + 1)))
             adagrad(self.table, self._squares, columns, sums, TABLE_RATE * decay)
-            for weights, gradient, moments in zip(
-                self.layers, gradients, self._moments, strict=True
+            for values, gradient, moments, rate in zip(
+                self.layers, gradients, self._moments, LAYER_RATES, strict=True
             ):
-                adam(weights.reshape(-1), gradient.reshape(-1), moments, LAYER_RATE * decay, step)
+                adam(values.reshape(-1), gradient.reshape(-1), moments, rate * decay, step)
 
     def _gradients(self, chosen: Array) -> tuple[Array, Array, Layers]:
         batch, masks = self.rows[chosen], self.random.integers(MASKS, size=(2, len(chosen)))
-        batch.columns[self._draws[masks[0]] >= self._odds[chosen]] = UNSEEN
+        dropped = self._draws[masks[0]] >= self._odds[chosen]
+        np.bitwise_or(
+            batch.columns, -dropped.view(np.int8), out=batch.columns
+        )  # UNSEEN is all ones.
         sums, kept = self._pushes[chosen], self._kept[masks[1]]
         add_rows(self.table, batch.columns, sums)
         activity = forward(self.layers, batch, sums, kept)

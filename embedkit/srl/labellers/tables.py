@@ -3,15 +3,18 @@
 import numpy as np
 
 from embedkit.arrays import Array
-from embedkit.kernel import float_kernel
+from embedkit.kernel import float_kernel, prefetch
 
 
 @float_kernel
 def add_rows(table: Array, columns: Array, out: Array) -> None:
     """Add to each row of `out` the table's rows for its features. Unseen ones add nothing."""
     for row in range(len(columns)):
-        total = out[row]
-        for column in columns[row]:
+        total, coming = out[row], columns[min(row + 1, len(columns) - 1)]
+        for at, column in enumerate(columns[row]):
+            # The table is far larger than the cache, so the next row's weights are sent for now.
+            for offset in range(0, table.shape[1], 64 // table.itemsize):
+                prefetch(table, max(coming[at], 0) * table.shape[1] + offset)
             if 0 <= column < len(table):
                 weights = table[column]
                 for unit in range(min(len(total), len(weights))):
@@ -25,8 +28,10 @@ def adagrad(table: Array, squares: Array, columns: Array, gradients: Array, rate
         gradient, square = gradients[row], np.float32(0)
         for unit in range(len(gradient)):
             square += gradient[unit] * gradient[unit]
-        if square < 1e-6:  # Most rows are soon learned, and their steps would only cost time.
+        if square < 1e-4:  # Most rows are soon learned, and their steps would only cost time.
             continue
+        for column in columns[row]:
+            prefetch(squares, column)
         for column in columns[row]:
             if column >= 0:
                 squares[column] += square

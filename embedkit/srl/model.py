@@ -20,7 +20,6 @@ from embedkit.srl.inference import Inference, Scored
 from embedkit.srl.labellers import Scorer
 from embedkit.srl.predicates import Predicates
 from embedkit.srl.reranking import Reranker
-from embedkit.srl.roles import respell
 from embedkit.srl.sieve import Sieve
 from embedkit.srl.treebank import Argument, Frame, Sentence, Treebank
 from embedkit.store import hdf5
@@ -70,7 +69,7 @@ class Model(Record):
         treebank = formats.treebank_of(data, arguments=False)
         self._check(treebank)
         find = _must_find(treebank, predicates)
-        pruning, roles = Pruning.parse(facts["recipe"]["prune"]), self._roles_for(treebank)
+        pruning, roles = Pruning.parse(facts["recipe"]["prune"]), self.grammar.roles
 
         def label(batch: Treebank) -> Treebank:
             atoms = self.sieve(pruning.candidates(self.predicates.mark(batch, find)))
@@ -83,7 +82,9 @@ class Model(Record):
             for batch in stream(label, treebank.batches()):
                 done += batch.sentences
                 advance(len(batch))
-        return treebank.having(done)
+        found, layout = treebank.having(done), formats.named(treebank.layout)
+        same = layout.long_roles == formats.named(facts["layout"]).long_roles
+        return found if same else formats.adapted(found, layout)
 
     def scored(self, atoms: Atoms) -> Scored:
         reals = self.extractor.reals(atoms)
@@ -101,13 +102,6 @@ class Model(Record):
                 f"Most part-of-speech tags in {treebank.name} were not in the training data, which "
                 f"had {', '.join(self.tags[:5])} and so on. Expect poor roles."
             )
-
-    def _roles_for(self, treebank: Treebank) -> list[str]:
-        """The roles as in training, unless this data's layout spells them the other way."""
-        trained, long = (
-            formats.named(name).long_roles for name in (self.facts["layout"], treebank.layout)
-        )
-        return [role if long == trained else respell(role, long) for role in self.grammar.roles]
 
     def save(self, path: str | os.PathLike[str]) -> None:
         with hdf5.writing(path, KIND) as file:

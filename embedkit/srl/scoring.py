@@ -71,7 +71,7 @@ def _fillers(frame: Frame | None, spans: bool) -> list[Filler]:
         whole = role.removeprefix("C-") if spans else role
         if whole != role and whole in latest:
             found[latest[whole]] = Filler(whole, (*found[latest[whole]].pieces, piece))
-        elif role != "C-V":
+        else:
             latest[whole] = len(found)
             found.append(Filler(whole, (piece,)))
     return found
@@ -91,6 +91,11 @@ def _matched(
                     predicted.remove(other)
                     yield one, other
                     break
+
+
+def _without_verbs(treebank: Treebank) -> Treebank:
+    """C-V is part of the verb. But where a layout marks no verbs, eval09.pl counts every label."""
+    return treebank.without("C-V") if formats.named(treebank.layout).marks_verbs else treebank
 
 
 def _sense(frame: Frame) -> str:
@@ -171,7 +176,7 @@ def score(
             "--match is exact or overlap, --predicates is given or predict, and --beta is above 0 "
             "and at most 1000."
         )
-    gold, predicted = formats.treebank_of(gold), formats.treebank_of(predicted)
+    gold, predicted = (_without_verbs(formats.treebank_of(data)) for data in (gold, predicted))
     if phrases and not gold.layout == predicted.layout == "up2":
         raise UsageError("--phrases needs two files of Universal Propositions 2.0.")
     pairs = (pair for pair in _frame_pairs(gold, predicted) if pair[0] or predicates == "predict")

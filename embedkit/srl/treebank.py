@@ -1,6 +1,6 @@
 """The data model: sentences, their predicates, and arguments as spans of words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
@@ -102,6 +102,18 @@ class Treebank:
 
     def annotated(self) -> Self:
         return self.having([sentence for sentence in self if sentence.annotated])
+
+    def relabelled(self, rename: Callable[[str], str]) -> Self:
+        """With each role renamed. An argument whose new name is empty is dropped."""
+
+        def renamed(frame: Frame) -> Frame:
+            arguments = (Argument(rename(one.role), *one[1:]) for one in frame.arguments)
+            return frame._replace(arguments=tuple(one for one in arguments if one.role))
+
+        return self.having([replace(one, frames=list(map(renamed, one.frames))) for one in self])
+
+    def without(self, role: str) -> Self:
+        return self.relabelled(lambda name: "" if name == role else name)
 
     def place(self, sentence: Sentence, word: int = 0) -> str:
         return f"{self.name}, line {sentence.block.line_of(word)}"

@@ -47,7 +47,8 @@ def test_conversion_keeps_trees_and_roles(sample, tmp_path):
     for name in (name for name, one in LAYOUTS.items() if one.spans == treebank.spans):
         srl.write(treebank, tmp_path / "out", format=name)
         again = srl.read(tmp_path / "out")
-        assert (again.layout, roles(again)) == (name.removesuffix("-predicted"), roles(treebank))
+        kept = treebank if LAYOUTS[name].marks_verbs else treebank.without("C-V")
+        assert (again.layout, roles(again)) == (name.removesuffix("-predicted"), roles(kept))
         for one, other in zip(treebank, again, strict=True) if name not in ("up2", "props") else ():
             assert (one.words, one.tags, one.tree) == (other.words, other.tags, other.tree)
 

@@ -164,9 +164,11 @@ def _joined(roles: Treebank, path: Path, encoding: str) -> Iterator[Sentence]:
         yield replace(text, frames=marked.frames, block=marked.block)
 
 
-def _respelt(frame: Frame, long: bool) -> Frame:
-    arguments = tuple(one._replace(role=respell(one.role, long)) for one in frame.arguments)
-    return frame._replace(arguments=arguments)
+def adapted(treebank: Treebank, layout: Layout) -> Treebank:
+    """With the roles spelt as in the layout's corpora, and no C-V if it does not mark verbs."""
+    if not layout.marks_verbs:
+        treebank = treebank.without("C-V")
+    return treebank.relabelled(lambda role: respell(role, layout.long_roles))
 
 
 def target(treebank: Treebank, format: str | None) -> Layout:
@@ -186,9 +188,6 @@ def write(treebank: Treebank, path: Source, *, format: str | None = None) -> Non
     layout = target(treebank, format)
     own = layout.name == treebank.layout
     with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="\n") as file:
-        for number, sentence in enumerate(treebank):
-            if not own:
-                frames = [_respelt(frame, layout.long_roles) for frame in sentence.frames]
-                sentence = replace(sentence, frames=frames)
+        for number, sentence in enumerate(treebank if own else adapted(treebank, layout)):
             lines = layout.render(sentence, number, own)
             file.write("\n".join(lines) + ("\n" if lines[-1].startswith("#end") else "\n\n"))

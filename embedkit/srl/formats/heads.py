@@ -56,8 +56,8 @@ class HeadLayout(Layout):
     morphology: tuple[int, ...] = (5,)
     head: tuple[int, ...] = (6,)
     relation: tuple[int, ...] = (7,)
-    flagged: bool = True
-    """Whether a Y comes before the roleset. The layout that has none marks V instead."""
+    marks_verbs: bool = False
+    """If it does not mark V, a Y comes before the roleset."""
 
     def is_word(self, line: str) -> bool:
         return not _NO_WORD.match(line)
@@ -93,7 +93,7 @@ class HeadLayout(Layout):
         frames = [
             Frame(word, "" if row[at] in EMPTY else row[at])
             for word, row in enumerate(rows)
-            if row[at] not in EMPTY or (self.flagged and row[at - 1] == "Y")
+            if row[at] not in EMPTY or (not self.marks_verbs and row[at - 1] == "Y")
         ]
         return self.with_arguments(frames, rows) if arguments else frames
 
@@ -135,10 +135,10 @@ class HeadLayout(Layout):
         for frame in sentence.frames:
             flags[frame.predicate], rolesets[frame.predicate] = "Y", frame.roleset or BLANK
             column = [BLANK] * size
-            for role, word, _, _ in frame.arguments + (() if self.flagged else verb_of(frame)):
+            for role, word, _, _ in frame.arguments + verb_of(frame) * self.marks_verbs:
                 column[word] = role if column[word] == BLANK else f"{column[word]}|{role}"
             columns.append(column)
-        return [flags, rolesets, *columns] if self.flagged else [rolesets, *columns]
+        return [rolesets, *columns] if self.marks_verbs else [flags, rolesets, *columns]
 
 
 def _conll2009(name: str, order: int) -> HeadLayout:
@@ -157,7 +157,7 @@ def _conll2009(name: str, order: int) -> HeadLayout:
     )
 
 
-UP_ENGLISH = HeadLayout(name="up1", long_roles=True, syntax_width=10, width=11, flagged=False)
+UP_ENGLISH = HeadLayout(name="up1", long_roles=True, syntax_width=10, width=11, marks_verbs=True)
 UP_OTHERS = HeadLayout(name="up1-other", long_roles=False, syntax_width=8, width=10)
 CONLL2009 = _conll2009("conll2009", 1)
 CONLL2009_PREDICTED = _conll2009("conll2009-predicted", -1)

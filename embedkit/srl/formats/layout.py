@@ -47,6 +47,7 @@ class Layout(ABC):
     syntax_width: int
     width: int
     """The columns before the arguments."""
+    marks_verbs: bool = True
     companion: str = ""
     """The suffix of the file that has the sentences, if this one has only their roles."""
 

@@ -13,7 +13,7 @@ from embedkit.outputs import replacing
 from embedkit.srl.formats import heads, spans, standoff
 from embedkit.srl.formats.layout import Layout, MalformedError
 from embedkit.srl.roles import respell
-from embedkit.srl.treebank import BLANK, Block, Frame, Sentence, Treebank
+from embedkit.srl.treebank import BLANK, Block, Sentence, Treebank
 
 MAX_WORDS = 1000
 LAYOUTS: dict[str, Layout] = {

@@ -12,6 +12,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.epilog = "OUT ends in .h5, .npz, .svm (with three tables beside it) or .tsv."
     parser.add_argument("data", metavar="DATA", help=srl.DATA)
     arguments.add_output(parser, "OUT")
+    text = "do not read the argument columns, and label every row NEGATIVE"
+    parser.add_argument("--unlabelled", action="store_true", help=text)
     srl.add_features(parser)
     add = parser.add_argument_group("columns").add_argument
     text = "give each feature its own column: reuse this map, or make it if there is none"
@@ -31,11 +33,13 @@ def run(given: Namespace) -> None:
     outputs, stored = export.paths(given.output), given.feature_map
     if stored and stored.resolve() in [path.resolve() for path in outputs]:
         raise UsageError("The feature map and the output must be different files.")
+    if given.output.suffix == ".tsv" and (given.weight or given.reduce):
+        raise UsageError(export.PLAIN_TABLE)
     for path in outputs + ([stored] if stored and not stored.exists() else []):
         check_output(path, [given.data, given.sentences or "", given.vectors or ""])
     names = ("feature_map", "buckets", "weight", "reduce", "dim")
     options = srl.feature_options(given) | {name: getattr(given, name) for name in names}
-    found = features(srl.read(given.data, given), **options)
+    found = features(srl.read(given.data, given, not given.unlabelled), **options)
     with using(given.threads):
         found.save(given.output)
     log.info(f"Wrote {', '.join(map(str, outputs))}: {len(found):,} rows.")

@@ -22,14 +22,14 @@ if TYPE_CHECKING:
 
 # Older LIBLINEARs print labels to six digits.
 LABEL_NUMBERS = 999_999
+PLAIN_TABLE = "A table shows features as they are, with no --weight or --reduce."
 
 
 def label_numbers(names: Sequence[str]) -> Array:
     """0 for NEGATIVE, and for a role a hash of its name, so that all files agree on it."""
     roles = [respell(name, long=True) for name in names]
-    numbers = (1 + hashing.buckets(roles, LABEL_NUMBERS, 0).astype(np.int32)) * [
-        r != NEGATIVE for r in roles
-    ]
+    hashes = 1 + hashing.buckets(roles, LABEL_NUMBERS, 0).astype(np.int32)
+    numbers = np.where(np.array(roles) == NEGATIVE, 0, hashes)
     first: dict[int, str] = {}
     for role, number in zip(roles, numbers.tolist(), strict=True):
         if first.setdefault(number, role) != role:
@@ -51,10 +51,7 @@ def _joined(names: list[str]) -> Array:
 
 def _hdf5(features: "Features", path: Path) -> None:
     with hdf5.writing(path, FEATURES_KIND) as file:
-        for name, array in (
-            _arrays(features) | {"feature_names": _joined(features.names[0])}
-        ).items():
-            file[name] = array
+        file.update(_arrays(features) | {"feature_names": _joined(features.names[0])})
         hdf5.write_strings(file, "label_names", features.labels.values.tolist())
         features.space.write(file)
 
@@ -74,16 +71,15 @@ def _cells(texts: Iterable[str]) -> list[str]:
     return ['"' + t.replace('"', '""') + '"' if t[:1] == '"' else t for t in map(inert, texts)]
 
 
+def _spelt(column: Array) -> Iterable[str]:
+    return map("{:.5g}".format if column.dtype.kind == "f" else str, column.tolist())
+
+
 def _lines(columns: dict[str, Array]) -> Iterator[bytes]:
     """A table. Its columns are of numbers, or of text that is fit for cells."""
     yield ("\t".join(columns) + "\n").encode()
     for part in threads.spans(len(next(iter(columns.values()))), 10_000):
-        texts = (
-            c[part].tolist()
-            if c.dtype == object
-            else map(("{:.5g}" if c.dtype.kind == "f" else "{}").format, c[part].tolist())
-            for c in columns.values()
-        )
+        texts = (_spelt(column[part]) for column in columns.values())
         yield ("\n".join(map("\t".join, zip(*texts, strict=True))) + "\n").encode()
 
 
@@ -106,9 +102,8 @@ def _table(features: "Features", path: Path) -> None:
     columns = _places(features)
     for template in features.space.extractor.templates:
         symbols = features.atoms[template].symbols()
-        columns["predicate-lemma" if template == "predicate" else template] = _column(
-            symbols.values
-        )[symbols.codes]
+        name = f"{template}-lemma" if template in columns else template  # As `predicate` is.
+        columns[name] = _column(symbols.values)[symbols.codes]
     columns |= zip(features.space.extractor.real_names, features.reals.T, strict=True)
     _write_all({path: _lines(columns)})
 
@@ -147,5 +142,5 @@ def paths(path: Path) -> list[Path]:
 def save(features: "Features", path: str | os.PathLike[str]) -> None:
     path = paths(Path(path))[0]
     if path.suffix == ".tsv" and features.space.transform:
-        raise UsageError("A table shows features as they are, with no --weight or --reduce.")
+        raise UsageError(PLAIN_TABLE)
     WRITERS[path.suffix](features, path)

@@ -25,7 +25,6 @@ from embedkit.srl.treebank import Treebank
 from embedkit.threads import using
 
 DEFAULT_REDUCED_DIM = 100
-Path = str | os.PathLike[str]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,10 +49,8 @@ class Features:
         return self.space.numbering.encode(self.atoms, self.space.extractor.templates)
 
     def untransformed(self, reals: bool) -> Sparse:
-        columns, sizes = self._encoded.columns, np.array([self._encoded.width])
-        return Rows(
-            columns, sizes, self.reals[:, : None if reals else 0], self.atoms.frame
-        ).matrix()
+        encoded, kept = self._encoded, self.reals if reals else self.reals[:, :0]
+        return Rows(encoded.columns, np.array([encoded.width]), kept, self.atoms.frame).matrix()
 
     @cached_property
     def X(self) -> Sparse:
@@ -62,11 +59,8 @@ class Features:
             return self.untransformed(reals=True)
         from scipy import sparse
 
-        parts = (
-            self.space.transform.apply(self.untransformed(reals=False)),
-            sparse.csr_array(self.reals),
-        )
-        return sparse.hstack(parts, format="csr", dtype=np.float32)
+        binary = self.space.transform.apply(self.untransformed(reals=False))
+        return sparse.hstack([binary, sparse.csr_array(self.reals)], "csr", np.float32)
 
     @property
     def y(self) -> Array:
@@ -91,7 +85,7 @@ class Features:
         places = found.sentence, predicate, *found.span
         return dict(zip(("sentence", "predicate", "start", "end"), places, strict=True))
 
-    def save(self, path: Path) -> None:
+    def save(self, path: formats.Source) -> None:
         """Write .h5, .npz, .svm or .tsv."""
         from embedkit.srl import export
 
@@ -117,9 +111,8 @@ def _new_space(atoms: Atoms, choice: Choice, recipe: dict[str, Any], stored: boo
     """Only a map that is `stored` may learn from this file, or another file's rows would differ."""
     lexicon = choice.lexicon(atoms.forest.treebank)
     templates = choice.chosen_templates(export_templates(lexicon is not None))
-    extractor = Extractor(
-        templates, Association.of([atoms]) if stored else None, lexicon, choice.blocks()
-    )
+    association = Association.of([atoms]) if stored else None
+    extractor = Extractor(templates, association, lexicon, choice.blocks())
     if stored and not recipe["buckets"]:
         extractor.add_clusters(atoms)
         return Space(json.dumps(recipe), extractor, Listed.of(atoms, templates), None)
@@ -127,41 +120,47 @@ def _new_space(atoms: Atoms, choice: Choice, recipe: dict[str, Any], stored: boo
     return Space(json.dumps(recipe), extractor, Hashed(recipe["buckets"], recipe["seed"]), None)
 
 
-def _stored_space(path: Path, treebank: Treebank, choice: Choice, options: dict[str, Any]) -> Space:
+def _stored_space(
+    path: formats.Source, treebank: Treebank, choice: Choice, options: dict[str, Any]
+) -> Space:
     space = load_space(path)
     space.check(options | {"vectors": None}, path)
-    stored = space.extractor.lexicon
-    given = (
-        replace(choice, vector_dim=stored.vectors.shape[1]).lexicon(treebank[:0])
-        if stored and choice.vectors is not None
-        else None
-    )
-    if choice.vectors is not None and not (stored and given and stored.is_like(given)):
-        raise UsageError(
-            f"{path} was not made with these vectors. Drop --vectors, or name a new map."
-        )
-    return space
+    if choice.vectors is None:
+        return space
+    if stored := space.extractor.lexicon:
+        given = replace(choice, vector_dim=stored.vectors.shape[1]).lexicon(treebank[:0])
+        if given and stored.is_like(given):
+            return space
+    raise UsageError(f"{path} was not made with these vectors. Drop --vectors, or name a new map.")
+
+
+def _candidates(treebank: Treebank, pruning: Pruning) -> Atoms:
+    treebank.require_trees()
+    if not len(found := pruning.candidates(treebank)):
+        raise InputError(f"{treebank.name} marks no predicates. `embedkit srl predict` finds them.")
+    return Atoms(found)
+
+
+def _extracted(atoms: Atoms, space: Space) -> Features:
+    labels = atoms.candidates.gold()
+    report = survival(atoms.forest.treebank, ~labels.among(NEGATIVE))
+    return Features(atoms, space, labels, space.extractor.reals(atoms), report)
 
 
 def _transformed(found: Features) -> Features:
     from embedkit.srl.transform import Transform
 
     recipe = found.space.recipe
-    methods = (
-        recipe["weight"],
-        recipe["reduce"],
-        recipe["dim"] or DEFAULT_REDUCED_DIM,
-        recipe["seed"],
-    )
-    transform = Transform.fit(found.untransformed(reals=False), *methods)
+    matrix, dim = found.untransformed(reals=False), recipe["dim"] or DEFAULT_REDUCED_DIM
+    transform = Transform.fit(matrix, recipe["weight"], recipe["reduce"], dim, recipe["seed"])
     return replace(found, space=replace(found.space, transform=transform))
 
 
 def features(
     data: formats.Data,
     *,
-    vectors: Embeddings | Path | None = None,
-    feature_map: Path | None = None,
+    vectors: Embeddings | formats.Source | None = None,
+    feature_map: formats.Source | None = None,
     prune: str | Pruning | None = None,
     buckets: int | None = None,
     weight: Any = None,
@@ -181,30 +180,18 @@ def features(
     check_seed(seed)
     with using(threads):
         treebank = formats.treebank_of(data)
-        treebank.require_trees()
-        reused = feature_map is not None and os.path.exists(feature_map)
-        space = (
-            _stored_space(feature_map, treebank, choice, options)
-            if feature_map and reused
-            else None
-        )
-        pruning = Pruning.suiting(treebank, space.recipe["prune"] if space else prune)
-        atoms = Atoms(pruning.candidates(treebank))
-        if not len(atoms.node):
-            raise InputError(
-                f"{treebank.name} has no candidates. Mark its predicates, as `srl predict` does."
-            )
-        labels = atoms.candidates.gold()
-        report = survival(treebank, ~labels.among(NEGATIVE))
+        if feature_map is not None and os.path.exists(feature_map):
+            space = _stored_space(feature_map, treebank, choice, options)
+            pruning = Pruning.suiting(treebank, space.recipe["prune"])
+            return _extracted(_candidates(treebank, pruning), space)
+        atoms = _candidates(treebank, pruning := Pruning.suiting(treebank, prune))
         recipe = {"data": treebank.name, "format": treebank.layout} | options
         recipe |= {"prune": str(pruning), "seed": seed}
-        space = space or _new_space(atoms, choice, recipe, stored=feature_map is not None)
-        found = Features(atoms, space, labels, space.extractor.reals(atoms), report)
-        if (weight or reduce) and not reused:
-            found = _transformed(found)
-            if feature_map is None:
-                log.warning("These columns fit this file alone. Share them with --feature-map.")
-        if feature_map is not None and not reused:
-            found.space.save(feature_map)
-            log.info(f"Made a new feature map, {feature_map}.")
+        found = _extracted(atoms, _new_space(atoms, choice, recipe, feature_map is not None))
+        found = _transformed(found) if weight or reduce else found
+    if feature_map is not None:
+        found.space.save(feature_map)
+        log.info(f"Made a new feature map, {feature_map}.")
+    elif weight or reduce:
+        log.warning("These columns fit this file alone. Share them with --feature-map.")
     return found

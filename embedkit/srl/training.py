@@ -57,15 +57,10 @@ class Examples:
         labels = [np.array([numbers.get(role, 0) for role in g.values])[g.codes] for g in golds]
         return cls(parts, np.concatenate(labels), roles)
 
-    def through(self, sieve: Sieve) -> "Examples":
-        passing = each(sieve.passing, self.parts)
-        pairs = zip(self.parts, passing, strict=True)
-        parts = [Atoms(atoms.candidates[kept], atoms.syntax) for atoms, kept in pairs if kept.any()]
-        return Examples(parts, self.labels[np.concatenate(passing)], self.roles)
-
-    def arguments(self) -> list[Atoms]:
-        pairs = zip(self.parts, self.split(self.labels > 0), strict=True)
-        return [Atoms(atoms.candidates[kept], atoms.syntax) for atoms, kept in pairs if kept.any()]
+    def only(self, kept: Array) -> "Examples":
+        pairs = zip(self.parts, self.split(kept), strict=True)
+        parts = [Atoms(atoms.candidates[rows], atoms.syntax) for atoms, rows in pairs if rows.any()]
+        return Examples(parts, self.labels[kept], self.roles)
 
     def rows(self, extractor: Extractor) -> tuple[FeatureMap, Rows]:
         reals = np.concatenate(each(extractor.reals, self.parts))
@@ -77,6 +72,8 @@ class Examples:
         return features, Rows(columns, features.sizes, reals, np.concatenate(frames))
 
     def split(self, values: Array) -> list[Array]:
+        if not self.parts:
+            return []
         return np.split(values, np.cumsum([len(atoms.node) for atoms in self.parts[:-1]]))
 
 
@@ -96,7 +93,7 @@ def _reranker(
     return Reranker.fit(lists, np.concatenate([one.errors(gold) for one, gold in golds]))
 
 
-def labeller_of(model: Any) -> Labeller:
+def _labeller(model: Any) -> Labeller:
     if model is None or isinstance(model, str | Labeller):
         return Labeller.parse(model or Network())
     return Estimator(classifier=model)
@@ -118,7 +115,7 @@ def train(
     `model` is a SPEC, a Labeller or a scikit-learn classifier. The options that choose `features`
     are `templates`, `vector_features` and `vector_dim`.
     """
-    labeller, choice = labeller_of(model), Choice(vectors=vectors, **features)
+    labeller, choice = _labeller(model), Choice(vectors=vectors, **features)
     method = inference and Inference.parse(inference)
     if isinstance(labeller, Lattice) and choice.templates:
         raise UsageError("The lattice has its own features, so it takes no --templates.")
@@ -141,35 +138,27 @@ def _train(
 ) -> Model:
     lexicon, pruned = choice.lexicon(treebank), Examples.of(treebank, pruning)
     sieve = Sieve.of(pruned.parts, pruned.labels > 0)
-    examples = pruned.through(sieve)
+    examples = pruned.only(np.concatenate(each(sieve.passing, pruned.parts)))
+    arguments = examples.only(examples.labels > 0)
     report = survival(treebank, pruned.labels > 0)
-    kept = int((examples.labels > 0).sum())
-    report |= {"sieved": len(examples.labels), "sieved_kept": kept}
-    log.info(f"Learning from the {len(examples.labels):,} likely ones, with {kept:,} arguments.")
+    left, kept = len(examples.labels), len(arguments.labels)
+    report |= {"sieved": left, "sieved_kept": kept}
+    log.info(f"Learning from the {left:,} likely ones, with {kept:,} arguments.")
     if not kept:
         raise InputError(f"{treebank.name} has too few arguments to learn from.")
     templates = choice.chosen_templates(labeller.templates(lexicon is not None))
     extractor = Extractor(templates, Association.of(examples.parts), lexicon, choice.blocks())
-    roles = examples.labels[examples.labels > 0] - 1
-    extractor = extractor.with_votes(examples.arguments(), roles, len(examples.roles))
+    extractor = extractor.with_votes(arguments.parts, arguments.labels - 1, len(examples.roles))
     predicates = Predicates.fit([atoms.syntax for atoms in pruned.parts], seed)
     features, rows = examples.rows(extractor)
     scorer = labeller.train(rows, examples.labels, 1 + len(examples.roles), seed)
     grammar = Grammar.of(treebank.frames, examples.roles)
-    reranker = (
-        _reranker(examples, rows, labeller, grammar, method, seed)
-        if isinstance(method, Rerank)
-        else None
-    )
-    recipe = {
-        "data": treebank.name,
-        "format": treebank.layout,
-        **choice.recipe(),
-        "prune": str(pruning),
-        "model": str(labeller),
-    }
-    recipe |= {"inference": str(method), "seed": seed}
+    reranker = None
+    if isinstance(method, Rerank):
+        reranker = _reranker(examples, rows, labeller, grammar, method, seed)
+    recipe = {"data": treebank.name, "format": treebank.layout, **choice.recipe()}
+    recipe |= {"prune": str(pruning), "model": str(labeller), "inference": str(method)}
     facts = {"layout": treebank.layout, "roles": len(examples.roles), "features": len(features)}
     tags = [tag for tag, _ in Counter(tag for one in treebank for tag in one.tags).most_common()]
-    settings = json.dumps(facts | report | {"recipe": recipe})
+    settings = json.dumps(facts | report | {"recipe": recipe | {"seed": seed}})
     return Model(settings, tags, predicates, sieve, extractor, features, scorer, grammar, reranker)

@@ -130,3 +130,11 @@ def test_the_real_corpus_reads_alike_in_each_layout(data):
     report = srl.score(folder / "ewt-dev.conllu", folder / "ewt-dev.conll09")
     assert (report.f1, report.predicates.gold) == (100, 4977)
     assert srl.read(folder / "de-dev.conllup").sentences[0].tree is not None
+
+
+def test_document_marks_and_coreference_outlive_new_roles(tmp_path):
+    body = SPANS["conll2012"].replace(" / ", "\n").replace(" ", "\t")
+    text = f"#begin document (d); part 000\n{body}\n\n#end document\n" * 2
+    (tmp_path / "in").write_text(text)
+    srl.write(srl.read(tmp_path / "in", arguments=False), tmp_path / "out")
+    assert (tmp_path / "out").read_text() == text.replace("(ARG0*)", "*")

@@ -147,3 +147,20 @@ def test_on_real_output_the_exact_decoders_agree_and_keep_their_constraints(data
         assert all(a.end <= b.start for a, b in pairwise(frame.arguments))
         assert all(count == 1 for role, count in roles.items() if is_core(role))
         assert all(role[2:] in roles for role in roles if role.startswith(("R-A", "C-A")))
+
+
+def test_a_marked_predicate_gets_its_sense_and_the_layouts_spelling(tmp_path):
+    gold = srl.read(bundled("srl-dev.conllu"))
+    bare = [replace(s, frames=[f._replace(roleset="") for f in s.frames]) for s in gold]
+    srl.write(gold.having(bare), tmp_path / "in", format="conll2009")
+    found = srl.train(bundled("srl-train.conllu"), model="svm").predict(tmp_path / "in")
+    assert srl.score(gold, found).senses.f1 > 90
+    roles = {one.role for frame in found.frames for one in frame.arguments}
+    assert {"A0", "AM-MOD"} <= roles and not roles & {"ARG0", "C-V"}
+
+
+def test_one_short_sentence_is_enough_to_train_on(written):
+    path = written("1 I i X X _ 2 nsubj _ _ _ ARG0 / 2 go go V V _ 0 root _ _ go.01 V")
+    for model in ("network", "svm:stages=2", "bayes", "lattice"):
+        trained = srl.train(path, model=model, inference="rerank")
+        assert srl.score(path, trained.predict(path, predicates="predict")).f1 == 100

@@ -78,7 +78,7 @@ class Standoff(HeadLayout):
                 (role, *(phrase or _phrase(sentence.tree, head, word)))
                 for role, head, _, phrase in arguments
             ]
-            rolesets[word] = roleset
+            rolesets[word] = roleset or f"{sentence.lemmas[word]}.XX"
             heads[word] = "|".join(f"{one.role}:{one.end}" for one in arguments) or BLANK
             phrases[word] = "|".join(f"{role}:{a + 1}-{b}" for role, a, b in spans) or BLANK
         return [rolesets, heads, phrases]

@@ -1,0 +1,35 @@
+"""The manual's examples run, on the sample."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+from embedkit.datasets import bundled
+from embedkit.srl.extraction.atoms import ATOMS
+from embedkit.srl.formats import LAYOUTS
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+@pytest.mark.parametrize("page", ["srl.md", "srl-layouts.md", "srl-features.md"])
+def test_the_examples_run(run, sample_vectors, tmp_path, monkeypatch, page):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(sample_vectors, "vectors.h5")
+    for part in ("train", "dev"):
+        shutil.copy(bundled(f"srl-{part}.conllu"), f"{part}.conllu")
+    text = (DOCS / page).read_text("utf-8")
+    for language, block in re.findall(r"```(sh|python)\n(.*?)```", text, re.DOTALL):
+        if language == "python":
+            exec(block, {})
+        for command in block.splitlines() if language == "sh" else ():
+            outcome = run(*shlex.split(command)[1:])
+            assert outcome.status == 0, outcome.err
+
+
+@pytest.mark.parametrize(("page", "names"), [("features", ATOMS), ("layouts", LAYOUTS)])
+def test_every_name_is_listed(page, names):
+    text = (DOCS / f"srl-{page}.md").read_text("utf-8")
+    assert [name for name in names if f"`{name}`" not in text] == []

@@ -69,13 +69,12 @@ class Model(Record):
         treebank = formats.treebank_of(data, arguments=False)
         self._check(treebank)
         find = _must_find(treebank, predicates)
-        pruning, roles = Pruning.parse(facts["recipe"]["prune"]), self.grammar.roles
+        pruning = Pruning.parse(facts["recipe"]["prune"])
 
         def label(batch: Treebank) -> Treebank:
             atoms = self.sieve(pruning.candidates(self.predicates.mark(batch, find)))
-            return _with_roles(
-                atoms, method.decode(self.scored(atoms)) if len(atoms.node) else atoms.node, roles
-            )
+            labels = method.decode(self.scored(atoms)) if len(atoms.node) else np.empty(0, int)
+            return _with_roles(atoms, labels, self.grammar.roles)
 
         done: list[Sentence] = []
         with using(threads), progress.task("Labelling", len(treebank), "sentences") as advance:
@@ -89,9 +88,8 @@ class Model(Record):
     def scored(self, atoms: Atoms) -> Scored:
         reals = self.extractor.reals(atoms)
         columns = self.features.encode(self.extractor.keys(atoms))
-        scores = self.scorer.log_probabilities(
-            Rows(columns, self.features.sizes, reals, atoms.frame)
-        )
+        rows = Rows(columns, self.features.sizes, reals, atoms.frame)
+        scores = self.scorer.log_probabilities(rows)
         return Scored(atoms, segments_of(atoms, scores), self.grammar, self.reranker)
 
     def _check(self, treebank: Treebank) -> None:

@@ -7,7 +7,7 @@ from embedkit.srl.roles import respell
 HEADS = {
     "up1": "1 Dogs dog N NNS _ 2 nsubj _ _ _ ARG0 / 2 bark bark V VBP _ 0 root _ _ bark.01 V",
     "up1-other": "1 Dogs dog N NNS _ 2 nsubj _ _ A0 / 2 bark bark V VBP _ 0 root Y bark.01 _",
-    "conll2009": "1 Dogs dog dog NNS NNS _ _ 2 2 nsubj nsubj _ _ A0 / "
+    "conll2009": "1 Dogs dog dog NNS NNS Person=3 _ 2 2 nsubj nsubj _ _ A0 / "
     "2 bark bark bark VBP VBP _ _ 0 0 root root Y bark.01 _",
     "up2": "1 _ _ _ / 2 bark.01 A0:1 A0:1-1",
 }

@@ -35,7 +35,7 @@ LAYOUTS: dict[str, Layout] = {
 # How the first word's line starts in each layout, with a tab between cells. The first match wins.
 _CELL, _BRACKETS = r"[^\t]*\t", r"[^\t]*\*[^\t]*\t"
 _FIRST_LINES = {
-    "conll2009": rf"1\t({_CELL}){{5}}([^\t]*[^\t\d]\t){{2}}(\d+\t(\d+|_)|_\t\d+)\t({_CELL}){{2}}",
+    "conll2009": rf"1\t({_CELL}){{5}}(?!\d+\t)({_CELL}){{2}}(\d+\t(\d+|_)|_\t\d+)\t({_CELL}){{2}}",
     "up1": rf"1\t({_CELL}){{5}}(\d+|_)\t",
     "conll2012": rf"{_CELL}\d+\t\d+\t({_CELL}){{3}}([^\t*]*\t){{4}}{_BRACKETS}",
     "propbank": rf"{_CELL}\d+\t\d+\t({_CELL}){{3}}",

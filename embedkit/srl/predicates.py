@@ -19,32 +19,34 @@ from embedkit.srl.treebank import Frame, Treebank
 from embedkit.store.records import Record
 
 
-def _surroundings(syntax: Syntax, words: Array) -> list[Column]:
+def _surroundings(syntax: Syntax, words: Array) -> dict[str, Column]:
     """What tells whether a word is a predicate, and in which sense."""
     forest, clause, top = syntax.forest, syntax.clause[words], syntax.top[words]
     lemma, tag, head = forest.lemma, forest.tag, forest.head
     before, after = forest.beside(words, -1), forest.beside(words, 1)
-    return [
-        lemma[words],
-        tag[words],
-        forest.word[words],
-        conjoin(forest.label[words], forest.label[forest.parent[words]], forest.label[top]),
-        forest.listing(forest.label, syntax.nominal, clause),
-        forest.listing(syntax.marked, forest.contentful, clause),
-        lemma[head[forest.child(syntax.object)[clause]]],
-        lemma[head[forest.child(syntax.subject)[top]]],
-        lemma[head[forest.parent[top]]],
-        conjoin(tag[head[forest.parent[words]]], syntax.voice[words]),
-        forest.word[before],
-        forest.word[after],
-        conjoin(tag[before], tag[after]),
-        forest.word[syntax.marker[forest.child(syntax.marker >= 0, last=True)[clause]]],
-    ]
+    return {
+        "lemma": lemma[words],
+        "tag": tag[words],
+        "word": forest.word[words],
+        "category": conjoin(
+            forest.label[words], forest.label[forest.parent[words]], forest.label[top]
+        ),
+        "complements": forest.listing(forest.label, syntax.nominal, clause),
+        "children": forest.listing(syntax.marked, forest.contentful, clause),
+        "object": lemma[head[forest.child(syntax.object)[clause]]],
+        "subject": lemma[head[forest.child(syntax.subject)[top]]],
+        "governor": lemma[head[forest.parent[top]]],
+        "voice": conjoin(tag[head[forest.parent[words]]], syntax.voice[words]),
+        "previous": forest.word[before],
+        "next": forest.word[after],
+        "tags": conjoin(tag[before], tag[after]),
+        "marker": forest.word[syntax.marker[forest.child(syntax.marker >= 0, last=True)[clause]]],
+    }
 
 
 def _word_features(syntax: Syntax) -> list[Array]:
     words = np.arange(syntax.forest.size)
-    lemma, tag, *rest = _surroundings(syntax, words)
+    lemma, tag, *rest = _surroundings(syntax, words).values()
     suffix = syntax.forest.word.map(lambda word: word[-3:])[words]
     tagged = [conjoin(tag, column) for column in (lemma, suffix, *rest[1:])]
     return [c.keys for c in (lemma, tag, *tagged, *(conjoin(lemma, one) for one in rest[:3]))]
@@ -68,13 +70,17 @@ class _Options:
         particle = roleset.map(lambda name: lemma_of(name).partition("_")[2])
         particles = forest.label.among("compound:prt prt PRT")
         found = forest.listing(forest.word[forest.head], particles, syntax.clause[words])[owner]
-        around = [column[owner] for column in _surroundings(syntax, words)]
+        around = {name: column[owner] for name, column in _surroundings(syntax, words).items()}
         shared = [
             conjoin(particle, found),
-            conjoin(particle, around[-3]),
-            conjoin(roleset.map(sense_of), around[6]),
+            conjoin(particle, around["next"]),
+            conjoin(roleset.map(sense_of), around["object"]),
         ]
-        columns = [roleset, *shared, *(conjoin(roleset, column) for column in (found, *around))]
+        columns = [
+            roleset,
+            *shared,
+            *(conjoin(roleset, column) for column in (found, *around.values())),
+        ]
         return cls(owner, roleset, [column.keys for column in columns])
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from embedkit.cli.terminal import print_table
+from embedkit.outputs import check_output
 from embedkit.spelling import printable
 
 if TYPE_CHECKING:
@@ -45,7 +46,10 @@ def read(path: str, given: Namespace, arguments: bool = True) -> "Treebank":
     from embedkit import srl
 
     options = {name: getattr(given, name) for name in ("format", "sentences", "encoding")}
-    return srl.read(path, arguments=arguments, **options)
+    treebank = srl.read(path, arguments=arguments, **options)
+    if "output" in given:  # Only now is it known which files a name stands for.
+        check_output(given.output, treebank.files)
+    return treebank
 
 
 def summary(score: "Score") -> str:

@@ -2,6 +2,7 @@ from argparse import ArgumentParser, Namespace
 
 from embedkit.cli import arguments, srl
 from embedkit.cli.terminal import print_json
+from embedkit.errors import InputError
 from embedkit.outputs import check_output
 from embedkit.progress import log
 
@@ -27,7 +28,10 @@ def run(given: Namespace) -> None:
     data = srl.read(given.data, given)
     dev = read(given.dev, format=given.format, encoding=given.encoding) if given.dev else None
     if dev:
+        check_output(given.output, dev.files)
         dev.require_trees(like=data.spans)
+        if not any(frame.arguments for frame in dev.frames):
+            raise InputError(f"{dev.name} marks no arguments, so --dev has nothing to score.")
     model = train(data, model=given.model, inference=given.inference, **srl.feature_options(given))
     model.save(given.output)
     facts = {"output": str(given.output)} | model.facts

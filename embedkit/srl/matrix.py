@@ -136,8 +136,10 @@ def _stored_space(
 
 def _candidates(treebank: Treebank, pruning: Pruning) -> Atoms:
     treebank.require_trees()
-    if not len(found := pruning.candidates(treebank)):
+    if not treebank.frames:
         raise InputError(f"{treebank.name} marks no predicates. `embedkit srl predict` finds them.")
+    if not len(found := pruning.candidates(treebank)):
+        raise InputError(f"{pruning.name} leaves no candidates in the trees of {treebank.name}.")
     return Atoms(found)
 
 
@@ -181,7 +183,7 @@ def features(
     with using(threads):
         treebank = formats.treebank_of(data)
         if feature_map is not None and os.path.exists(feature_map):
-            space = _stored_space(feature_map, treebank, choice, options)
+            space = _stored_space(feature_map, treebank, choice, options | {"seed": seed or None})
             pruning = Pruning.suiting(treebank, space.recipe["prune"])
             return _extracted(_candidates(treebank, pruning), space)
         atoms = _candidates(treebank, pruning := Pruning.suiting(treebank, prune))

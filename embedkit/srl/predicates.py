@@ -131,8 +131,8 @@ class Predicates(Record):
         return cls(finder, inventory, Judge.fit(keys, np.concatenate(right), seed))
 
     def mark(self, treebank: Treebank, find: bool) -> Treebank:
-        """Give a roleset to each predicate that lacks one. With `find`, they are all found anew."""
-        if not find and all(frame.roleset for frame in treebank.frames):
+        """Give a sense to each predicate that lacks one. With `find`, they are all found anew."""
+        if not find and not any(self.inventory.lacks_sense(f.roleset) for f in treebank.frames):
             return treebank
         syntax = Syntax.of(forest := Forest(treebank))
         words = (
@@ -147,9 +147,10 @@ class Predicates(Record):
         )
         given = [""] * len(words) if find else forest.roleset.spell(words)
         frames: list[list[Frame]] = [[] for _ in treebank]
-        for word, own, guess in zip(words.tolist(), given, guesses, strict=True):
+        rolesets = map(self.inventory.completed, given, guesses)
+        for word, roleset in zip(words.tolist(), rolesets, strict=True):
             sentence = forest.sentence[word]
-            frames[sentence].append(Frame(word - int(forest.first_word[sentence]), own or guess))
+            frames[sentence].append(Frame(word - int(forest.first_word[sentence]), roleset))
         return treebank.having(
             [replace(s, frames=f) for s, f in zip(treebank, frames, strict=True)]
         )

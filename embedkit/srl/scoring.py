@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple, Self
 
 from embedkit.errors import InputError, UsageError
+from embedkit.progress import log
 from embedkit.srl import formats
 from embedkit.srl.roles import respell, sense_of
 from embedkit.srl.treebank import BLANK, Frame, Sentence, Treebank
@@ -183,6 +184,8 @@ def score(
     counts = _tally(pairs, gold.spans or phrases, match)
     senses = counts.pop("", Counter[str]())
     total = sum(counts.values(), Counter[str]())
+    if not total["gold"]:
+        log.warning(f"{gold.name} marks no arguments to score against. The gold file comes first.")
     spelling = {respell(one.role, True): one.role for f in gold.frames for one in f.arguments}
 
     def scored(count: Counter[str], hits: str = "correct") -> Score:

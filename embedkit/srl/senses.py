@@ -61,6 +61,16 @@ class Inventory(Record):
         senses = Counter(map(sense_of, dict.fromkeys(self.rolesets)))
         return senses.most_common(1)[0][0] if senses else "01"
 
+    def lacks_sense(self, roleset: str) -> bool:
+        """Whether it is empty, or a bare lemma such as training never had."""
+        return not sense_of(roleset) and roleset not in self._by_stem.get(_stem(roleset), ())
+
+    def completed(self, roleset: str, guess: str) -> str:
+        """A bare lemma takes only the sense of the guess, since srl-eval.pl compares lemmas."""
+        if roleset and self.lacks_sense(roleset) and sense_of(guess):
+            return f"{roleset}.{sense_of(guess)}"
+        return roleset or guess
+
     def options(self, lemma: str, tag: str) -> list[str]:
         """An unseen lemma takes those of a stem that its ending leads to, or else a new one."""
         if lemma in self._by_lemma:

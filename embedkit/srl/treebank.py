@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, Self
+from pathlib import Path
+from typing import NamedTuple, Self, overload
 
 from embedkit.errors import InputError
 
@@ -79,6 +80,8 @@ class Treebank:
     layout: str
     spans: bool
     """Whether arguments are phrases of constituent trees, and not heads in dependency trees."""
+    files: tuple[Path, ...] = field(default=(), repr=False, compare=False)
+    """Those that were read, with any that was found beside the one named."""
 
     def __len__(self) -> int:
         return len(self.sentences)
@@ -86,8 +89,14 @@ class Treebank:
     def __iter__(self) -> Iterator[Sentence]:
         return iter(self.sentences)
 
-    def __getitem__(self, part: slice) -> Self:
-        return self.having(self.sentences[part])
+    @overload
+    def __getitem__(self, part: int) -> Sentence: ...
+    @overload
+    def __getitem__(self, part: slice) -> Self: ...
+    def __getitem__(self, part: int | slice) -> Sentence | Self:
+        if isinstance(part, slice):
+            return self.having(self.sentences[part])
+        return self.sentences[part]
 
     def having(self, sentences: Sequence[Sentence]) -> Self:
         return replace(self, sentences=sentences)

@@ -5,8 +5,10 @@ from dataclasses import dataclass, fields
 from typing import Any, ClassVar, TypeVar
 
 import h5py
+import mmh3
 import numpy as np
 
+from embedkit.arrays import Array
 from embedkit.errors import UsageError
 from embedkit.store.hdf5 import DamageError, Reader, write_strings
 
@@ -29,6 +31,11 @@ class Record:
 Kind = TypeVar("Kind", bound=Record)
 
 
+def _checksum(value: Array | list[str]) -> str:
+    data = "\0".join(value).encode() if isinstance(value, list) else value.ravel().view("u1").data
+    return mmh3.mmh3_x64_128_digest(data).hex()
+
+
 def _write(file: h5py.File, key: str, value: Any) -> Any:
     if Record.known.get(type(value).__name__) is type(value):
         names = getattr(value, "_fields", None) or [field.name for field in fields(value)]
@@ -36,11 +43,12 @@ def _write(file: h5py.File, key: str, value: Any) -> Any:
         return {"record": type(value).__name__, "fields": parts}
     if isinstance(value, np.ndarray):
         file[key] = value
-        return {"array": value.dtype.str, "shape": value.shape}
+        return {"array": value.dtype.str, "shape": value.shape, "checksum": _checksum(value)}
     if isinstance(value, list):
         # HDF5 strings end at a NUL, and a user's word may hold one.
-        write_strings(file, key, [text.replace("\0", "\ufffd") for text in value])
-        return {"strings": len(value)}
+        strings = [text.replace("\0", "\ufffd") for text in value]
+        write_strings(file, key, strings)
+        return {"strings": len(strings), "checksum": _checksum(strings)}
     if isinstance(value, np.generic):
         return value.item()
     if value is None or isinstance(value, str | int | float):
@@ -48,16 +56,24 @@ def _write(file: h5py.File, key: str, value: Any) -> Any:
     raise UsageError(f"A {type(value).__name__} cannot be saved, since our files hold no pickle.")
 
 
+def _data(file: Reader, key: str, entry: dict[str, Any]) -> Array | list[str]:
+    value: Array | list[str]
+    if "strings" in entry:
+        value = file.strings(key, entry["strings"])
+    else:
+        value = file.array(key, entry["array"], *entry["shape"])
+        if value.dtype.kind == "f" and np.isnan(value).any():
+            raise DamageError(f"/{key} holds NaN")
+    if "checksum" in entry and entry["checksum"] != _checksum(value):
+        raise DamageError(f"/{key} does not match its checksum")
+    return value
+
+
 def _read(file: Reader, key: str, entry: Any) -> Any:
     if not isinstance(entry, dict):
         return entry
-    if "array" in entry:
-        array = file.array(key, entry["array"], *entry["shape"])
-        if array.dtype.kind == "f" and np.isnan(array).any():
-            raise DamageError(f"/{key} holds NaN")
-        return array
-    if "strings" in entry:
-        return file.strings(key, entry["strings"])
+    if "record" not in entry:
+        return _data(file, key, entry)
     parts = {name: _read(file, f"{key}/{name}", part) for name, part in entry["fields"].items()}
     return Record.known[entry["record"]](**parts)
 

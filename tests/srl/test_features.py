@@ -9,7 +9,7 @@ from sklearn.datasets import load_svmlight_file
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.svm import LinearSVC
 
-from embedkit import UsageError, srl
+from embedkit import InputError, UsageError, srl
 from embedkit.datasets import bundled
 from embedkit.reduction import Reduction
 from embedkit.srl import svmlight
@@ -133,3 +133,17 @@ def test_options_that_a_stored_map_would_overrule_are_refused(sample_vectors, tm
     for option in ({"buckets": 7}, {"vectors": sample_vectors}, {"weight": "tfidf"}):
         with pytest.raises(UsageError, match="name a new map"):
             srl.features(DEV, feature_map=tmp_path / "train.h5", **option)
+
+
+def test_a_stored_map_refuses_another_seed(sample, tmp_path):
+    srl.features(sample[1], feature_map=tmp_path / "map.h5", buckets=64)
+    with pytest.raises(UsageError, match="made with --seed 0"):
+        srl.features(sample[1], feature_map=tmp_path / "map.h5", seed=4)
+
+
+def test_having_no_predicates_is_told_from_having_no_candidates(written):
+    lone = srl.read(written("1 go go V V _ 0 root _ _ go.01 V"))
+    with pytest.raises(InputError, match="leaves no candidates"):
+        srl.features(lone)
+    with pytest.raises(InputError, match="marks no predicates"):
+        srl.features(lone[:0])

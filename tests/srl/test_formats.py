@@ -107,6 +107,9 @@ def test_stand_off_roles_join_the_sentences_beside_them(written):
         (UP.replace("_ 0 root", "_ 1 root"), "line 1: this word's heads lead back"),
         (UP.replace("_ 0 root", "_ 7 root"), "line 2: the head is '7'"),
         (UP.removesuffix(" V"), "line 2: found 0 argument columns"),
+        (UP.replace("ARG0", "ARG0|"), r"line 1: found 'ARG0\|' where a role belongs"),
+        (HEADS["conll2009"].replace(" Y ", " "), "line 2: column 13 has 'bark.01', not Y"),
+        (SPANS["conll2012"].replace("A *", "A -"), "line 2: '01' is a sense .* --format conll2012"),
         (UP + " / 3 loudly", "line 3: found 2 columns"),
         (f"{UP} / {UP}", "line 3: the word's number is '1'"),
         (PROPBANK.replace("(VP*))", "(VP*)"), r"line 1: the bracket '\(S' is never closed"),
@@ -138,3 +141,26 @@ def test_document_marks_and_coreference_outlive_new_roles(tmp_path):
     (tmp_path / "in").write_text(text)
     srl.write(srl.read(tmp_path / "in", arguments=False), tmp_path / "out")
     assert (tmp_path / "out").read_text() == text.replace("(ARG0*)", "*")
+
+
+@pytest.mark.parametrize(("layout", "text"), HEADS.items())
+def test_a_layout_is_recognised_with_spaces_for_tabs(tmp_path, layout, text):
+    (tmp_path / "in").write_text(text.replace(" / ", "\n"))
+    assert srl.read(tmp_path / "in", arguments=False).layout == layout
+
+
+def test_the_sentences_beside_stand_off_roles_are_not_overwritten(run, written):
+    text, marked = written(UP, "x.conllu"), written(HEADS["up2"], "x.conllup")
+    before, outcome = text.read_text(), run("srl", "convert", marked, "--to", "up2", "-o", text)
+    assert (outcome.status, text.read_text()) == (2, before)
+
+
+@pytest.mark.parametrize("suffix", ["gz", "bz2", "xz", "zst"])
+def test_an_output_is_compressed_as_its_name_says(written, tmp_path, suffix):
+    srl.write(treebank := srl.read(written(UP)), path := tmp_path / f"out.{suffix}")
+    assert srl.read(path).sentences == treebank.sentences
+    assert not path.read_bytes().startswith(b"1\t")
+
+
+def test_an_index_gives_a_sentence(written):
+    assert srl.read(written(UP))[0].words == ("Dogs", "bark")

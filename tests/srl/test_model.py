@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from embedkit import InputError, UsageError, srl
 from embedkit.datasets import bundled
 from embedkit.srl.inference import Inference
-from embedkit.srl.roles import is_core
+from embedkit.srl.roles import is_core, lemma_of
 from embedkit.srl.senses import Inventory
 
 MODELS = ["network", "svm", "bayes", "bayes:smoothing=backoff", "lattice", "svm:stages=2"]
@@ -164,3 +164,32 @@ def test_one_short_sentence_is_enough_to_train_on(written):
     for model in ("network", "svm:stages=2", "bayes", "lattice"):
         trained = srl.train(path, model=model, inference="rerank")
         assert srl.score(path, trained.predict(path, predicates="predict")).f1 == 100
+
+
+@pytest.mark.parametrize("key", ["model/scorer/table", "model/grammar/roles"])
+def test_a_model_with_changed_values_is_refused(model_file, tmp_path, key):
+    with h5py.File(shutil.copy(model_file, tmp_path), "r+") as file:
+        file[key][0] = file[key][1]
+    with pytest.raises(InputError, match=f"{key} does not match its checksum"):
+        srl.load(tmp_path / model_file.name)
+
+
+def test_a_bare_lemma_gets_a_sense_unless_training_had_none(sample, model_file):
+    gold = srl.read(sample[1])
+    bare = gold.having(
+        [
+            replace(s, frames=[f._replace(roleset=lemma_of(f.roleset)) for f in s.frames])
+            for s in gold
+        ]
+    )
+    found, lemmas = srl.load(model_file).predict(bare), [f.roleset for f in bare.frames]
+    assert srl.score(gold, found).senses.f1 > 90
+    assert [lemma_of(f.roleset) for f in found.frames] == lemmas
+    assert [f.roleset for f in srl.train(bare[:5], model="svm").predict(bare).frames] == lemmas
+
+
+def test_gold_without_arguments_is_not_scored_in_silence(run, written, tmp_path):
+    plain = written("1 go go V V _ 0 root _ _")
+    assert "marks no arguments" in run("srl", "score", plain, plain).err
+    outcome = run("srl", "train", bundled("srl-dev.conllu"), "--dev", plain, "-o", tmp_path / "m")
+    assert outcome.status == 1 and "marks no arguments" in outcome.err

@@ -44,7 +44,6 @@ _FIRST_LINES = {
     "up2": rf"1\t{_CELL}((_|[^\t]+:\d[^\t]*)\t){{2}}$",
     "props": rf"{_CELL}({_BRACKETS})+$|-\t$",
 }
-_FLAGGED = re.compile(r"\d+\t(?:[^\t]*\t){7}Y(\t|$)")
 
 Source = str | os.PathLike[str]
 Data = Treebank | Source
@@ -55,6 +54,11 @@ def named(name: str) -> Layout:
         hint = did_you_mean(name, LAYOUTS) or f" Choose from {', '.join(LAYOUTS)}."
         raise UsageError(f"There is no layout {name!r}.{hint}")
     return LAYOUTS[name]
+
+
+def _is_flagged(line: str) -> bool:
+    layout = heads.UP_OTHERS
+    return "Y" in line and layout.is_word(line) and layout.split(line)[8:9] == ["Y"]
 
 
 def _recognise(lines: list[str], path: Path) -> Layout:
@@ -73,9 +77,7 @@ def _recognise(lines: list[str], path: Path) -> Layout:
             f"{path}, line {number}: {first[:40]!r} does not start a sentence in a layout that we "
             f"know. To learn what is amiss, name one with --format: {', '.join(LAYOUTS)}."
         )
-    if name == "up1" and any(_FLAGGED.match(line) for line in lines if "\tY" in line):
-        return heads.UP_OTHERS
-    return LAYOUTS[name]
+    return heads.UP_OTHERS if name == "up1" and any(map(_is_flagged, lines)) else LAYOUTS[name]
 
 
 def _lines(path: Path, encoding: str) -> list[str]:
@@ -112,12 +114,14 @@ def read(
     parsed = [_parse(block, layout, path, arguments) for block in layout.blocks(lines)]
     if not parsed:
         raise InputError(f"{path} has no sentences.")
-    treebank = Treebank(parsed, str(path), layout.name, layout.spans)
+    treebank = Treebank(parsed, str(path), layout.name, layout.spans, (path,))
     if sentences and not layout.companion:
         raise UsageError(f"{path} has its own words, so it takes no --sentences.")
     beside = path.with_suffix(layout.companion)
     if sentences or (layout.companion and beside != path and beside.is_file()):
-        return treebank.having(list(_joined(treebank, Path(sentences or beside), encoding)))
+        text = resolve(sentences or beside)
+        joined = list(_joined(treebank, text, encoding))
+        return replace(treebank, sentences=joined, files=(path, text))
     return treebank
 
 
@@ -185,9 +189,14 @@ def target(treebank: Treebank, format: str | None) -> Layout:
 
 def write(treebank: Treebank, path: Source, *, format: str | None = None) -> None:
     """Write in the layout that was read, or in another, with its spelling of the roles."""
+    from xopen import xopen
+
+    from embedkit.store.export import COMPRESSIONS
+
     layout = target(treebank, format)
-    own = layout.name == treebank.layout
-    with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="\n") as file:
+    own, compression = layout.name == treebank.layout, COMPRESSIONS.get(Path(path).suffix.lower())
+    with replacing(path) as partial, xopen(partial, "wb", threads=0, format=compression) as file:
         for number, sentence in enumerate(treebank if own else adapted(treebank, layout)):
             lines = layout.render(sentence, number, own)
-            file.write("\n".join(lines) + ("\n" if lines[-1].startswith("#end") else "\n\n"))
+            end = "\n" if lines[-1].startswith("#end") else "\n\n"
+            file.write(("\n".join(lines) + end).encode())

@@ -90,6 +90,9 @@ class HeadLayout(Layout):
 
     def frames(self, rows: Rows, arguments: bool) -> list[Frame]:
         at = self.width - 1
+        for word, row in enumerate(() if self.marks_verbs else rows):
+            if row[at - 1] != "Y" and row[at - 1] not in EMPTY:
+                raise MalformedError(word, f"column {at} has {row[at - 1]!r}, not Y or _")
         frames = [
             Frame(word, "" if row[at] in EMPTY else row[at])
             for word, row in enumerate(rows)
@@ -98,12 +101,16 @@ class HeadLayout(Layout):
         return self.with_arguments(frames, rows) if arguments else frames
 
     def arguments(self, column: Cells) -> list[Argument]:
-        return [
+        found = [
             Argument(role, word, word + 1)
             for word, cell in enumerate(column)
             if cell not in EMPTY
             for role in dict.fromkeys(cell.split("|"))
         ]
+        for role, word, _, _ in found:
+            if not role or " " in role or not role.isprintable():
+                raise MalformedError(word, f"found {column[word]!r} where a role belongs")
+        return found
 
     def render(self, sentence: Sentence, number: int, own: bool) -> list[str]:
         rows = self.rows(sentence.block) if own else self.syntax(sentence)

@@ -6,7 +6,15 @@ from dataclasses import dataclass
 
 from embedkit.srl.formats import brackets
 from embedkit.srl.formats.heads import EMPTY
-from embedkit.srl.formats.layout import Cells, Layout, Rows, refill, split_at_blanks, verb_of
+from embedkit.srl.formats.layout import (
+    Cells,
+    Layout,
+    MalformedError,
+    Rows,
+    refill,
+    split_at_blanks,
+    verb_of,
+)
 from embedkit.srl.roles import lemma_of, sense_of
 from embedkit.srl.treebank import BLANK, Argument, Block, Frame, Sentence
 
@@ -48,6 +56,9 @@ class SpanLayout(Layout):
         marker = named.get("roleset") or named["sense" if self.coreference else "lemma"]
         frames = []
         for word, cell in enumerate(marker):
+            if "roleset" in named and cell.isdigit():
+                cause = f"{cell!r} is a sense and not a roleset; try --format conll2012"
+                raise MalformedError(word, cause)
             if cell not in EMPTY:
                 parts = (named[c][word] for c in ("lemma", "sense") if c in named)
                 joined = ".".join(part for part in parts if part not in EMPTY)

@@ -5,9 +5,11 @@ import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from embedkit.errors import InputError, UsageError
 
+COMPRESSIONS = {f".{name}": name for name in ("gz", "bz2", "xz", "zst")}
 OUR_SUFFIX = ".h5"
 """Such files are not read as part of a folder, so a result may be kept beside its text."""
 
@@ -55,3 +57,13 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         raise InputError(f"Cannot write {target}: {cause}.") from error
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def writing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+    """Like `replacing`, but gives a stream, which is compressed if the target's name says so."""
+    from xopen import xopen
+
+    compression = COMPRESSIONS.get(Path(path).suffix.lower())
+    with replacing(path) as partial, xopen(partial, "wb", threads=0, format=compression) as stream:
+        yield stream

@@ -3,17 +3,13 @@
 import os
 import re
 from collections.abc import Callable, Iterator
-from pathlib import Path
-
-from xopen import xopen
 
 from embedkit import progress
 from embedkit.arrays import Array
 from embedkit.embeddings import Embeddings
 from embedkit.errors import InputError, UsageError
-from embedkit.outputs import replacing
+from embedkit.outputs import writing
 
-COMPRESSIONS = {f".{name}": name for name in ("gz", "bz2", "xz", "zst")}
 _SPACE = re.compile(r"\s", re.ASCII)
 
 
@@ -58,6 +54,5 @@ def export(
         )
     if spaced := next(filter(_SPACE.search, vectors.words), None):
         raise InputError(f"{to} cannot hold {spaced!r}: white space ends a word there. Rename it.")
-    compression = COMPRESSIONS.get(Path(path).suffix.lower())
-    with replacing(path) as partial, xopen(partial, "wb", threads=0, format=compression) as out:
+    with writing(path) as out:
         out.writelines(FORMATS[to](vectors))

@@ -100,7 +100,7 @@ class Reader:
 def reading(path: str | os.PathLike[str]) -> Iterator[Reader]:
     with Path(path).open("rb") as stream:
         if not is_hdf5(path):
-            raise InputError(f"{path} is not an HDF5 file. Make one with `embedkit build`.")
+            raise InputError(f"{path} is not an HDF5 file. Give one that embedkit wrote.")
         try:
             with h5py.File(path, "r", locking=False) as file:
                 if "kind" not in file.attrs or "version" not in file.attrs:

@@ -64,7 +64,7 @@ def _data(file: Reader, key: str, entry: dict[str, Any]) -> Array | list[str]:
         value = file.array(key, entry["array"], *entry["shape"])
         if value.dtype.kind == "f" and np.isnan(value).any():
             raise DamageError(f"/{key} holds NaN")
-    if "checksum" in entry and entry["checksum"] != _checksum(value):
+    if entry["checksum"] != _checksum(value):
         raise DamageError(f"/{key} does not match its checksum")
     return value
 

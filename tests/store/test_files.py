@@ -2,6 +2,7 @@ import json
 import stat
 import subprocess
 import sys
+from pathlib import Path
 
 import h5py
 import numpy as np
@@ -126,3 +127,20 @@ def test_bad_counts_never_reach_a_kernel(topical_lines, tmp_path, key):
         file[f"views/0/{key}"][3] = -7
     with pytest.raises(InputError, match="/views/0"):
         embedkit.load(tmp_path / "c.h5")
+
+
+def test_files_of_format_version_1_open_whole():
+    # Made from "the cat sat on the mat" and "the cats sat on the mats". Never write them again.
+    names = ("counts", "sparse", "vectors")
+    counts, sparse, vectors = (
+        embedkit.load(Path(__file__).with_name("version-1") / f"{n}.h5") for n in names
+    )
+    assert (
+        counts.words
+        == sparse.words
+        == vectors.words
+        == ["the", "on", "sat", "cat", "cats", "mat", "mats"]
+    )
+    assert (counts["on", "cat"], counts["on", "sat@-1"]) == (0.5, 2)
+    assert sparse["on"].tolist() == [2, 0, 2, 0, 0, 0, 0]
+    assert vectors.lookup(["cat", "catty"], origins=True)[1].tolist() == ["seen", "composed"]

@@ -9,7 +9,7 @@ from pathlib import Path
 from embedkit import files
 from embedkit.datasets import resolve
 from embedkit.errors import InputError, UsageError, did_you_mean
-from embedkit.outputs import replacing
+from embedkit.outputs import writing
 from embedkit.srl.formats import heads, spans, standoff
 from embedkit.srl.formats.layout import Layout, MalformedError
 from embedkit.srl.roles import respell
@@ -189,13 +189,9 @@ def target(treebank: Treebank, format: str | None) -> Layout:
 
 def write(treebank: Treebank, path: Source, *, format: str | None = None) -> None:
     """Write in the layout that was read, or in another, with its spelling of the roles."""
-    from xopen import xopen
-
-    from embedkit.store.export import COMPRESSIONS
-
     layout = target(treebank, format)
-    own, compression = layout.name == treebank.layout, COMPRESSIONS.get(Path(path).suffix.lower())
-    with replacing(path) as partial, xopen(partial, "wb", threads=0, format=compression) as file:
+    own = layout.name == treebank.layout
+    with writing(path) as file:
         for number, sentence in enumerate(treebank if own else adapted(treebank, layout)):
             lines = layout.render(sentence, number, own)
             end = "\n" if lines[-1].startswith("#end") else "\n\n"

@@ -20,7 +20,7 @@ from embedkit.ngrams import Ngrams, ngram_keys
 from embedkit.vocabulary import Vocabulary
 
 # What a file spends on each word beside its vector and its letters, and once on everything else.
-WORD_BYTES, HEADER_BYTES = 48, 1 << 15
+WORD_BYTES, HEADER_BYTES = 48, 1 << 14
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,9 @@ def _room(vocabulary: Vocabulary, dim: int) -> int:
     """How many n-grams keep a file within twice the size of its word vectors."""
     letters = len("".join(vocabulary.words).encode())
     spare = len(vocabulary) * (4 * dim - WORD_BYTES) - letters - HEADER_BYTES
-    return max(spare // (2 * dim + 8), len(vocabulary) // 2)
+    room, fewest = spare // (2 * dim + 8), len(vocabulary) // 2
+    # Tiny vectors weigh less than their words and the header, so nothing can meet the bound.
+    return room if room >= fewest else max(fewest, 256)
 
 
 def _design(words: list[str], min_words: int, most: int) -> tuple[Array, Sparse]:

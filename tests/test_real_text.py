@@ -48,7 +48,7 @@ def test_the_sketch(data):
 
 @pytest.mark.parametrize(
     ("corpus", "word", "neighbour"),
-    [("de-klexikon", "Hund", "katze"), ("ru-taiga", "два", "три"), ("zh-wikipedia", "東", "西")],
+    [("de-klexikon", "Hund", "katze"), ("ru-taiga", "он", "она"), ("zh-wikipedia", "東", "西")],
 )
 def test_other_languages_get_sensible_neighbours(data, corpus, word, neighbour):
     assert neighbour in dict(embedkit.build(data / f"text/{corpus}.txt").similar(word))

@@ -1,9 +1,9 @@
 """Word vectors by counting."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from embedkit.errors import EmbedkitError, InputError, UnknownWordError, UsageError
+from embedkit.lazy import lazy_names
 
 if TYPE_CHECKING:
     from embedkit.alignment import align
@@ -53,11 +53,7 @@ _HOMES = {
     "plot": "plotting",
 }
 
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'embedkit' has no attribute {name!r}")
-    return getattr(import_module(f"embedkit.{_HOMES[name]}"), name)
+__getattr__ = lazy_names(__name__, _HOMES)
 
 
 def __dir__() -> list[str]:

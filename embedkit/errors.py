@@ -1,7 +1,7 @@
 """The errors that a user can cause. Each message says where, what was found, and what to do."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 
 class EmbedkitError(Exception):
@@ -27,3 +27,10 @@ def did_you_mean(found: str, known: Iterable[str]) -> str:
     """A sentence that offers near spellings, with a space before it, or nothing."""
     near = difflib.get_close_matches(found, known, n=3, cutoff=0.7)
     return f" Did you mean {' or '.join(map(repr, near))}?" if near else ""
+
+
+def check_choice(kind: str, name: str, known: Collection[str]) -> None:
+    """Refuse a name that is not known, with near spellings or else all the choices."""
+    if name not in known:
+        hint = did_you_mean(name, known) or f" Choose from {', '.join(known)}."
+        raise UsageError(f"There is no {kind} {name!r}.{hint}")

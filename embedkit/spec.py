@@ -8,7 +8,7 @@ from dataclasses import Field, dataclass, field, fields
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self, TypeVar
 
-from embedkit.errors import UsageError, did_you_mean
+from embedkit.errors import UsageError, check_choice
 
 Value = TypeVar("Value", bool, int, float, str)
 
@@ -100,9 +100,7 @@ class Method:
         if not isinstance(spec, str):
             raise UsageError(f"A {cls.family} is given as a SPEC string, not as {spec!r}.")
         name, _, keys = (part.strip() for part in spec.partition(":"))
-        if name not in cls.known:
-            hint = did_you_mean(name, cls.known) or f" Choose from {', '.join(cls.known)}."
-            raise UsageError(f"There is no {cls.family} {name!r}.{hint}")
+        check_choice(cls.family, name, cls.known)
         declared = {f.name: f for f in fields(cls.known[name])}
         values: dict[str, object] = {}
         for setting in filter(None, keys.split(",")):

@@ -42,14 +42,15 @@ def save_and_report(value: "Counts | Embeddings", given: Namespace) -> None:
 
 
 def run(given: Namespace) -> None:
-    if facts := srl.file_facts(given.file):
-        return print_json(facts) if given.json else srl.print_facts(facts)
-    facts = _facts(embedkit.load(given.file), given.file)
+    of_roles = srl.file_facts(given.file)
+    facts = of_roles or _facts(embedkit.load(given.file), given.file)
     if given.json:
         return print_json(facts)
     command, recipe = facts.pop("command"), facts.pop("recipe")
-    rows = [(name, f"{v:,}" if isinstance(v, int) else v) for name, v in facts.items()]
-    rows += [("context", spec) for spec in recipe["context"]]
-    rows += [(name, recipe[name]) for name in ("sketch", "weight", "reduce") if recipe[name]]
+    shown = facts | recipe if of_roles else facts
+    rows = [(k, f"{v:,}" if isinstance(v, int) else v) for k, v in shown.items() if v is not None]
+    if not of_roles:
+        rows += [("context", spec) for spec in recipe["context"]]
+        rows += [(name, recipe[name]) for name in ("sketch", "weight", "reduce") if recipe[name]]
     print_table(rows)
     print(f"\nTo rebuild it:\n{printable(command)}")

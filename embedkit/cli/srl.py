@@ -6,9 +6,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from embedkit.cli.terminal import print_table
 from embedkit.outputs import check_output
-from embedkit.spelling import printable
 
 if TYPE_CHECKING:
     from embedkit.srl import Score, Treebank
@@ -58,6 +56,7 @@ def summary(score: "Score") -> str:
 
 def file_facts(path: Path) -> dict[str, Any] | None:
     """What `info` shows of a model, a feature map or a file of features."""
+    from embedkit.recipe import flag
     from embedkit.store import hdf5
 
     with hdf5.reading(path) as file:
@@ -70,14 +69,6 @@ def file_facts(path: Path) -> dict[str, Any] | None:
         command = ["embedkit", "srl", "train" if kind == "srl-model" else "features"]
         command.append(options.pop("data"))
     for name, value in options.items():
-        command += [] if value is None else [f"--{name.replace('_', '-')}", str(value)]
+        command += [] if value is None else [flag(name), str(value)]
     last = ["--feature-map", str(path), "-o", "features.h5"] if "map" in kind else ["-o", str(path)]
     return facts | {"command": shlex.join(command + last)}
-
-
-def print_facts(facts: dict[str, Any]) -> None:
-    shown = {k: v for k, v in (facts | facts["recipe"]).items() if k not in ("recipe", "command")}
-    print_table(
-        (k, f"{v:,}" if isinstance(v, int) else v) for k, v in shown.items() if v is not None
-    )
-    print(f"\nTo rebuild it:\n{printable(facts['command'])}")

@@ -54,7 +54,7 @@ def rank(
 ) -> str:
     """Fill in the rows' scores from `marks[row][set]`, and say in words what the mean is of."""
     by_kind: dict[str, list[dict[int, Estimate]]] = {"similarity": [], "analogy": []}
-    for number, (name, items) in enumerate(sets.items() if rows else ()):
+    for number, (name, items) in enumerate(sets.items()):
         if estimates := _score_set(rows, name, items, [m[number] for m in marks], seed + number):
             by_kind["similarity" if isinstance(items, SimilaritySet) else "analogy"].append(
                 estimates

@@ -4,8 +4,9 @@ A treebank's trees are pruned to candidates, each candidate gets features, a lab
 roles, and joint inference chooses among them.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from embedkit.lazy import lazy_names
 
 if TYPE_CHECKING:
     from embedkit.srl.formats import read, write
@@ -44,8 +45,4 @@ _HOMES = {
     "write": "formats",
 }
 
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'embedkit.srl' has no attribute {name!r}")
-    return getattr(import_module(f"embedkit.srl.{_HOMES[name]}"), name)
+__getattr__ = lazy_names(__name__, _HOMES)

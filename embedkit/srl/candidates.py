@@ -18,6 +18,12 @@ from embedkit.srl.roles import NEGATIVE
 from embedkit.srl.treebank import Treebank
 
 
+def _flattened(levels: list[tuple[Array, Array]]) -> tuple[Array, Array, Array]:
+    """The levels' owners and nodes end to end, and the level that each came from."""
+    owners, nodes = (np.concatenate(parts) for parts in zip(*levels, strict=True))
+    return owners, nodes, np.repeat(np.arange(len(levels)), [len(level[0]) for level in levels])
+
+
 class Spines(NamedTuple):
     """Each frame's predicate and then its ancestors, one frame after another."""
 
@@ -31,8 +37,7 @@ class Spines(NamedTuple):
         while len(nodes := levels[-1][1]):
             climbing = forest.parent[nodes] != NONE
             levels.append((levels[-1][0][climbing], forest.parent[nodes[climbing]]))
-        frames, nodes = (np.concatenate(parts) for parts in zip(*levels, strict=True))
-        heights = np.repeat(np.arange(len(levels)), [len(level[0]) for level in levels])
+        frames, nodes, heights = _flattened(levels)
         order = np.argsort(frames, kind="stable")
         return cls(frames[order], nodes[order], heights[order])
 
@@ -120,10 +125,7 @@ class Pruning(Method, ABC, family="pruning"):
     def candidates(self, treebank: Treebank) -> Candidates:
         forest = Forest(treebank)
         spines = Spines.of(forest)
-        levels = self.walk(forest, spines)
-        turns, nodes = (np.concatenate(parts) for parts in zip(*levels, strict=True))
-        descents = np.repeat(np.arange(len(levels)), [len(level[0]) for level in levels])
-        found = Candidates(forest, spines, turns, nodes, descents)
+        found = Candidates(forest, spines, *_flattened(self.walk(forest, spines)))
         return found[np.argsort(_places(found.frame, *found.span))]
 
     @staticmethod

@@ -68,8 +68,7 @@ class _Options:
         owner = np.repeat(np.arange(len(uses)), [len(known[use]) for use in uses])
         roleset = Symbols.of(chain.from_iterable(map(known.__getitem__, uses)))
         particle = roleset.map(lambda name: lemma_of(name).partition("_")[2])
-        particles = forest.label.among("compound:prt prt PRT")
-        found = forest.listing(forest.word[forest.head], particles, syntax.clause[words])[owner]
+        found = syntax.particles(words)[owner]
         around = {name: column[owner] for name, column in _surroundings(syntax, words).items()}
         shared = [
             conjoin(particle, found),

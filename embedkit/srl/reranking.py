@@ -66,13 +66,14 @@ def _features(atoms: Atoms, best: Labellings, grammar: Grammar) -> list[Column]:
     voice, side = atoms.syntax.voice[predicate], atoms["position"][item]
     sided = conjoin(listing(np.flatnonzero(core), side), voice)
     members = listing(np.flatnonzero(core)[np.lexsort((role.codes[core], owner[core]))])
+    functions = listing(np.flatnonzero(core), atoms["function"][item])
     return [
         sided,
         conjoin(sided, tag),
         conjoin(sided, roleset),
         conjoin(members, roleset),
-        listing(np.flatnonzero(core), atoms["function"][item]),
-        conjoin(listing(np.flatnonzero(core), atoms["function"][item]), roleset),
+        functions,
+        conjoin(functions, roleset),
         listing(np.flatnonzero(~core), side),
         listing(np.arange(len(item))),
     ]

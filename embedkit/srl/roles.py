@@ -27,3 +27,8 @@ def lemma_of(roleset: str) -> str:
 
 def sense_of(roleset: str) -> str:
     return roleset[len(lemma_of(roleset)) + 1 :]
+
+
+def stem_of(roleset: str) -> str:
+    """`give` for give.01 and give_up.07."""
+    return lemma_of(roleset).partition("_")[0]

@@ -7,13 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
-from embedkit.srl.roles import lemma_of, sense_of
+from embedkit.srl.roles import sense_of, stem_of
 from embedkit.store.records import Record
-
-
-def _stem(roleset: str) -> str:
-    """`give` for give.01 and give_up.07."""
-    return lemma_of(roleset).partition("_")[0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,21 +28,21 @@ class Inventory(Record):
     def _by_stem(self) -> dict[str, dict[str, None]]:
         found: dict[str, dict[str, None]] = defaultdict(dict)
         for roleset in self.rolesets:
-            found[_stem(roleset)][roleset] = None
+            found[stem_of(roleset)][roleset] = None
         return dict(found)
 
     @cached_property
     def _by_lemma(self) -> dict[str, dict[str, None]]:
         found: dict[str, dict[str, None]] = defaultdict(dict)
         for lemma, roleset in zip(self.lemmas, self.rolesets, strict=True):
-            found[lemma] |= {roleset: None} | self._by_stem[_stem(roleset)]
+            found[lemma] |= {roleset: None} | self._by_stem[stem_of(roleset)]
         return dict(found)
 
     @cached_property
     def _endings(self) -> dict[str, list[tuple[str, str]]]:
         """For each tag, the changes of ending that turn a lemma into a stem, commonest first."""
         changes: Counter[tuple[str, str, str]] = Counter()
-        uses = zip(self.lemmas, self.tags, map(_stem, self.rolesets), strict=True)
+        uses = zip(self.lemmas, self.tags, map(stem_of, self.rolesets), strict=True)
         for lemma, tag, stem in dict.fromkeys(uses):
             if (shared := len(os.path.commonprefix([lemma, stem]))) > 1:  # noqa: RUF071
                 changes[tag, lemma[shared:], stem[shared:]] += 1
@@ -63,7 +58,7 @@ class Inventory(Record):
 
     def lacks_sense(self, roleset: str) -> bool:
         """Whether it is empty, or a bare lemma such as training never had."""
-        return not sense_of(roleset) and roleset not in self._by_stem.get(_stem(roleset), ())
+        return not sense_of(roleset) and roleset not in self._by_stem.get(stem_of(roleset), ())
 
     def completed(self, roleset: str, guess: str) -> str:
         """A bare lemma takes only the sense of the guess, since srl-eval.pl compares lemmas."""

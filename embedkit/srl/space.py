@@ -11,6 +11,7 @@ import numpy as np
 from embedkit import hashing
 from embedkit.arrays import Array
 from embedkit.errors import InputError, UsageError
+from embedkit.recipe import flag
 from embedkit.srl.columns import distinct
 from embedkit.srl.extraction.atoms import Atoms
 from embedkit.srl.extraction.extractor import Extractor, FeatureMap
@@ -94,7 +95,7 @@ class Space(Record):
         """Refuse any option that the stored map would overrule."""
         for name, value in options.items():
             if value is not None and value != (stored := self.recipe[name]):
-                option = f"--{name.replace('_', '-')}"
+                option = flag(name)
                 made = f"without {option}" if stored is None else f"with {option} {stored}"
                 raise UsageError(f"{path} was made {made}. Drop the option, or name a new map.")
 

@@ -146,9 +146,7 @@ ATOMS: dict[str, Callable[[Atoms], Column]] = {
     "object": lambda a: a.forest.lemma[a.forest.head[a.object]],
     "subject": lambda a: a.forest.lemma[a.forest.head[a.subject]],
     "gaps": lambda a: Symbols.coded((a.subject == NONE) + 2 * (a.object == NONE), _GAPS),
-    "particle": lambda a: a.of_clause(
-        a.forest.word[a.forest.head], a.forest.label.among("compound:prt prt PRT")
-    ),
+    "particle": lambda a: a.syntax.particles(a.forest.predicates)[a.frame],
     # The candidate
     "category": lambda a: a.forest.label[a.node],
     "head": lambda a: a.forest.lemma[a.head],

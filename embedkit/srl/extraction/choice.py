@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from embedkit.embeddings import Embeddings
-from embedkit.errors import UsageError, did_you_mean
+from embedkit.errors import UsageError, check_choice
 from embedkit.srl.extraction.atoms import ATOMS, CONJUNCTIONS
 from embedkit.srl.extraction.lexicon import Lexicon
 from embedkit.srl.extraction.vectors import BLOCKS, CLUSTER_TEMPLATES
@@ -43,9 +43,7 @@ def _checked(given: str | Sequence[str], known: Sequence[str], kind: str) -> lis
     """The names in a list or between commas. Each is a `known` one, or several joined by +."""
     names = [name.strip() for name in (given.split(",") if isinstance(given, str) else given)]
     for part in "+".join(names).split("+"):
-        if part not in known:
-            hint = did_you_mean(part, known) or f" Choose from {', '.join(known)}."
-            raise UsageError(f"There is no {kind} {part!r}.{hint}")
+        check_choice(kind, part, known)
     return list(dict.fromkeys(names))
 
 

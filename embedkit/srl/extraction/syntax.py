@@ -84,6 +84,12 @@ class Syntax(ABC):
             found = np.where(verbal[near := forest.beside(words, offset)], near, found)
         return found
 
+    def particles(self, words: Array) -> Column:
+        """The particles of each of these words as a predicate: `up` in `give up`."""
+        forest = self.forest
+        wanted = forest.label.among("compound:prt prt PRT")
+        return forest.listing(forest.word[forest.head], wanted, self.clause[words])
+
     @cached_property
     def voice(self) -> Symbols:
         return Symbols.coded(self.passive, ["active", "passive"])

@@ -12,7 +12,7 @@ from embedkit.srl.extraction.atoms import Atoms
 from embedkit.srl.extraction.lexicon import Lexicon
 from embedkit.srl.extraction.votes import Uses
 from embedkit.srl.forest import NONE
-from embedkit.srl.roles import lemma_of
+from embedkit.srl.roles import stem_of
 
 CLUSTER_TEMPLATES = (
     "head-cluster",
@@ -36,7 +36,7 @@ class Vectors:
         self.atoms, self.lexicon, self.form = atoms, lexicon, atoms.forest.form
         self.table = lexicon.lookup(self.form.values.tolist())
         # A roleset's lemma is the same for `decided` and `decision`; the word backs it up.
-        lemmas = atoms.roleset.map(lambda roleset: lemma_of(roleset).partition("_")[0])
+        lemmas = atoms.roleset.map(stem_of)
         frames, first = np.unique(atoms.frame, return_index=True)
         both = lexicon.lookup(lemmas.values.tolist())[lemmas.codes[first]] + self.of(
             atoms.predicate[first]

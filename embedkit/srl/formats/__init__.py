@@ -8,7 +8,7 @@ from pathlib import Path
 
 from embedkit import files
 from embedkit.datasets import resolve
-from embedkit.errors import InputError, UsageError, did_you_mean
+from embedkit.errors import InputError, UsageError, check_choice
 from embedkit.outputs import writing
 from embedkit.srl.formats import heads, spans, standoff
 from embedkit.srl.formats.layout import Layout, MalformedError
@@ -50,9 +50,7 @@ Data = Treebank | Source
 
 
 def named(name: str) -> Layout:
-    if name not in LAYOUTS:
-        hint = did_you_mean(name, LAYOUTS) or f" Choose from {', '.join(LAYOUTS)}."
-        raise UsageError(f"There is no layout {name!r}.{hint}")
+    check_choice("layout", name, LAYOUTS)
     return LAYOUTS[name]
 
 

@@ -5,7 +5,7 @@ from typing import Self
 
 from embedkit import srl
 from embedkit.embeddings import Embeddings
-from embedkit.srl.extraction.lexicon import suits
+from embedkit.features.lexicon import suits
 from embedkit.srl.formats import Data, treebank_of
 
 

@@ -9,9 +9,9 @@ import numpy as np
 
 from embedkit.arrays import Array
 from embedkit.errors import UsageError
+from embedkit.features.columns import Symbols
 from embedkit.progress import log
 from embedkit.spec import Method, key
-from embedkit.srl.columns import Symbols
 from embedkit.srl.forest import NONE, Forest
 from embedkit.srl.headrules import bare
 from embedkit.srl.roles import NEGATIVE

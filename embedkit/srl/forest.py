@@ -7,9 +7,9 @@ from itertools import chain
 import numpy as np
 
 from embedkit.arrays import Array
+from embedkit.features.columns import Column, Symbols, distinct, ranges
 from embedkit.spelling import Spelling
 from embedkit.srl import headrules
-from embedkit.srl.columns import Column, Symbols, distinct, ranges
 from embedkit.srl.treebank import Tree, Treebank
 
 NONE = -1

@@ -8,9 +8,9 @@ from typing import Self
 import numpy as np
 
 from embedkit.arrays import Array
-from embedkit.srl.columns import keys_of
+from embedkit.features.columns import keys_of
+from embedkit.features.numbering import find
 from embedkit.srl.extraction.atoms import Atoms
-from embedkit.srl.extraction.extractor import find
 from embedkit.srl.roles import is_core
 from embedkit.srl.treebank import Frame
 from embedkit.store.records import Record

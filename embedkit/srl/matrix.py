@@ -12,10 +12,10 @@ import numpy as np
 from embedkit.arrays import Array, Sparse
 from embedkit.embeddings import Embeddings
 from embedkit.errors import InputError, UsageError
+from embedkit.features.columns import Symbols
 from embedkit.progress import log
 from embedkit.srl import formats
 from embedkit.srl.candidates import Pruning, survival
-from embedkit.srl.columns import Symbols
 from embedkit.srl.extraction.atoms import Atoms
 from embedkit.srl.extraction.choice import Choice, check_seed, export_templates
 from embedkit.srl.extraction.extractor import Association, Extractor, Rows

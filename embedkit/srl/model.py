@@ -11,10 +11,11 @@ import numpy as np
 from embedkit import progress
 from embedkit.arrays import Array
 from embedkit.errors import InputError, UsageError
+from embedkit.features.numbering import FeatureMap
 from embedkit.srl import formats
 from embedkit.srl.candidates import Pruning
 from embedkit.srl.extraction.atoms import Atoms
-from embedkit.srl.extraction.extractor import Extractor, FeatureMap, Rows
+from embedkit.srl.extraction.extractor import Extractor, Rows
 from embedkit.srl.grammar import Grammar, segments_of
 from embedkit.srl.inference import Inference, Scored
 from embedkit.srl.labellers import Scorer

@@ -8,8 +8,9 @@ from typing import Self
 import numpy as np
 
 from embedkit.arrays import Array
-from embedkit.srl.columns import Column, Symbols, conjoin
-from embedkit.srl.extraction.extractor import FeatureMap, Rows
+from embedkit.features.columns import Column, Symbols, conjoin
+from embedkit.features.numbering import FeatureMap
+from embedkit.srl.extraction.extractor import Rows
 from embedkit.srl.extraction.syntax import Syntax
 from embedkit.srl.forest import Forest
 from embedkit.srl.labellers import SVM, Scorer

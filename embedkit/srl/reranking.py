@@ -10,9 +10,10 @@ from typing import Self
 import numpy as np
 
 from embedkit.arrays import Array
-from embedkit.srl.columns import Column, Symbols, conjoin
+from embedkit.features.columns import Column, Symbols, conjoin
+from embedkit.features.numbering import FeatureMap
 from embedkit.srl.extraction.atoms import Atoms
-from embedkit.srl.extraction.extractor import FeatureMap, Rows
+from embedkit.srl.extraction.extractor import Rows
 from embedkit.srl.grammar import Grammar
 from embedkit.store.records import Record
 from embedkit.structured.segments import UNLABELLED, Labellings, Segments, best_labellings

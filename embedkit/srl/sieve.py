@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 
 from embedkit.arrays import Array
+from embedkit.features.numbering import UNSEEN, FeatureMap
 from embedkit.srl.candidates import Candidates
 from embedkit.srl.extraction.atoms import Atoms
-from embedkit.srl.extraction.extractor import UNSEEN, FeatureMap
 from embedkit.store.records import Record
 
 KINDS = (

@@ -11,10 +11,11 @@ import numpy as np
 from embedkit import hashing
 from embedkit.arrays import Array
 from embedkit.errors import InputError, UsageError
+from embedkit.features.columns import distinct
+from embedkit.features.numbering import FeatureMap
 from embedkit.recipe import flag
-from embedkit.srl.columns import distinct
 from embedkit.srl.extraction.atoms import Atoms
-from embedkit.srl.extraction.extractor import Extractor, FeatureMap
+from embedkit.srl.extraction.extractor import Extractor
 from embedkit.store import hdf5
 from embedkit.store.records import Record, read_record, write_record
 

@@ -12,12 +12,13 @@ import numpy as np
 from embedkit.arrays import Array
 from embedkit.embeddings import Embeddings
 from embedkit.errors import InputError, UsageError
+from embedkit.features.numbering import FeatureMap
 from embedkit.progress import log
 from embedkit.srl import formats
 from embedkit.srl.candidates import Pruning, survival
 from embedkit.srl.extraction.atoms import Atoms
 from embedkit.srl.extraction.choice import Choice, check_seed
-from embedkit.srl.extraction.extractor import Association, Extractor, FeatureMap, Rows
+from embedkit.srl.extraction.extractor import Association, Extractor, Rows
 from embedkit.srl.grammar import Grammar, segments_of
 from embedkit.srl.inference import DynamicProgram, Inference, Rerank, Scored
 from embedkit.srl.labellers import Estimator, Labeller, Lattice, Network

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from sklearn.svm import LinearSVC
 
-from embedkit.srl.columns import keys_of
-from embedkit.srl.extraction.extractor import UNSEEN, FeatureMap, Rows
+from embedkit.features.columns import keys_of
+from embedkit.features.numbering import UNSEEN, FeatureMap
+from embedkit.srl.extraction.extractor import Rows
 from embedkit.srl.labellers import SVM, Lattice, NaiveBayes
 from embedkit.srl.labellers.layers import Layers, backward, forward
 from embedkit.srl.labellers.svm import SHARPNESS

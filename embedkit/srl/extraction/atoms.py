@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from embedkit.arrays import Array
+from embedkit.features.columns import Column, Symbols, conjoin
 from embedkit.srl.candidates import Candidates
-from embedkit.srl.columns import Column, Symbols, conjoin
 from embedkit.srl.extraction.syntax import Syntax
 from embedkit.srl.forest import NONE
 from embedkit.srl.roles import lemma_of, sense_of

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from embedkit.embeddings import Embeddings
 from embedkit.errors import UsageError, check_choice
+from embedkit.features.lexicon import Lexicon
 from embedkit.srl.extraction.atoms import ATOMS, CONJUNCTIONS
-from embedkit.srl.extraction.lexicon import Lexicon
 from embedkit.srl.extraction.vectors import BLOCKS, CLUSTER_TEMPLATES
 from embedkit.srl.treebank import Treebank
 from embedkit.store import load_vectors

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from embedkit.arrays import Array
-from embedkit.srl.columns import Column, Symbols, conjoin
+from embedkit.features.columns import Column, Symbols, conjoin
 from embedkit.srl.forest import NONE, Forest
 from embedkit.srl.headrules import bare
 

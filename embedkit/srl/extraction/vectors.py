@@ -7,9 +7,9 @@ import numpy as np
 
 from embedkit import metrics
 from embedkit.arrays import Array
-from embedkit.srl.columns import Column, Symbols
+from embedkit.features.columns import Column, Symbols
+from embedkit.features.lexicon import Lexicon
 from embedkit.srl.extraction.atoms import Atoms
-from embedkit.srl.extraction.lexicon import Lexicon
 from embedkit.srl.extraction.votes import Uses
 from embedkit.srl.forest import NONE
 from embedkit.srl.roles import stem_of

@@ -12,7 +12,7 @@ import numpy as np
 
 from embedkit import threads
 from embedkit.arrays import Array
-from embedkit.srl.columns import distinct
+from embedkit.features.columns import distinct
 from embedkit.store.records import Record
 
 MAX_VOTERS = 800

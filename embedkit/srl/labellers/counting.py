@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from embedkit.arrays import Array
+from embedkit.features.numbering import UNSEEN
 from embedkit.spec import key
-from embedkit.srl.extraction.extractor import UNSEEN, Rows
+from embedkit.srl.extraction.extractor import Rows
 from embedkit.srl.labellers.base import Labeller, Scorer
 
 

@@ -6,11 +6,12 @@ import numpy as np
 
 from embedkit import metrics, threads
 from embedkit.arrays import Array
-from embedkit.srl.columns import ranges
-from embedkit.srl.extraction.extractor import UNSEEN, Rows
+from embedkit.features.columns import ranges
+from embedkit.features.numbering import UNSEEN
+from embedkit.srl.extraction.extractor import Rows
 from embedkit.srl.labellers.base import log_softmax
 from embedkit.srl.labellers.layers import Layers, backward, forward
-from embedkit.srl.labellers.tables import adagrad, adam, add_rows
+from embedkit.structured.tables import adagrad, adam, add_rows
 
 BATCH_FRAMES = 32
 TABLE_RATE, LAYER_RATES = 0.15, (0.003, 0.0015, 0.0015, 0.0015)

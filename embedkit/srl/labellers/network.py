@@ -11,7 +11,7 @@ from embedkit.srl.extraction.extractor import Rows
 from embedkit.srl.labellers.base import Labeller, Scorer
 from embedkit.srl.labellers.layers import Layers, forward
 from embedkit.srl.labellers.learning import BATCH_FRAMES, Learner
-from embedkit.srl.labellers.tables import add_rows
+from embedkit.structured.tables import add_rows
 
 CHUNK_STEPS = 100
 

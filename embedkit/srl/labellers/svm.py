@@ -10,7 +10,7 @@ from embedkit.kernel import float_kernel
 from embedkit.spec import key
 from embedkit.srl.extraction.extractor import Rows
 from embedkit.srl.labellers.base import Labeller, Scorer
-from embedkit.srl.labellers.tables import add_rows
+from embedkit.structured.tables import add_rows
 
 # Margins times this are near enough to log probabilities for joint inference.
 SHARPNESS = 4

@@ -1,0 +1,1 @@
+"""What taggers and role labellers make their features of."""

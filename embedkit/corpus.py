@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 from tempfile import SpooledTemporaryFile
 
 import numpy as np
@@ -16,7 +15,9 @@ LINE_END = -1
 FILE_END = -2
 GAP = -3
 """A word outside the vocabulary."""
-MARKS = (GAP, FILE_END, LINE_END)
+RECORD_END = -4
+"""After the last line of a table's row, or of an article."""
+MARKS = (RECORD_END, GAP, FILE_END, LINE_END)
 
 ARC = np.dtype([("word", "i4"), ("head", "i4"), ("relation", "i4")])
 PAIR = np.dtype([("word", "i4"), ("context", "i4"), ("count", "f8")])
@@ -66,7 +67,9 @@ class Corpus:
     rows: Array
     """The row, or GAP, of each provisional id. MARKS come last, so a mark maps to itself."""
     links: Links
-    files: list[Path]
+    files: list[str]
+    """Their names."""
+    has_records: bool = False
 
     def replay(self, size: int) -> Iterator[Array]:
         """The text as rows of the vocabulary and marks, in blocks of at most `size`."""

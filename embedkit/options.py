@@ -15,6 +15,7 @@ from embedkit.progress import log
 from embedkit.recipe import Recipe, flag
 from embedkit.reduction import Reduction, Unreduced
 from embedkit.text.conllu import FIELDS
+from embedkit.text.listing import FORMATS, RUNNING_TEXT, WITH_FIELDS
 from embedkit.text.tokenizers import TOKENIZERS
 from embedkit.weighting import Raw, TfIdf, Weighting
 
@@ -72,8 +73,7 @@ RANGES = {
 CHOICES = {
     "preset": list(PRESETS),
     "tokenizer": list(TOKENIZERS),
-    "format": ["text", "conllu", "pairs"],
-    "field": list(FIELDS),
+    "format": list(FORMATS),
 }
 VECTOR_OPTIONS = ("weight", "reduce", "dim", "subwords")
 
@@ -101,6 +101,8 @@ def _stored(name: str, value: Any) -> Any:
             return str(Reduction.parse(value))
         case "encoding":
             return check_encoding(value)
+        case "field":
+            return str(value)
         case "vocab":
             return os.fspath(value)
         case "keep_case" | "subwords":
@@ -131,10 +133,15 @@ def for_counting(options: Options, inputs: Sequence[str], format: str) -> Recipe
         raise UsageError(f"--sketch must give each of the {len(recipe.context)} contexts a bucket.")
     if format != "text" and not inputs:
         raise UsageError(f"Token lists are text. The format {format} is for files.")
-    if recipe.field and format != "conllu":
-        raise UsageError(f"--field picks a column of CoNLL-U, but the input is {format}.")
+    if recipe.field and format not in WITH_FIELDS:
+        raise UsageError(
+            f"--field picks a column, but the input is {format}. If it is a table, name its format "
+            "with --format."
+        )
+    if recipe.field and format == "conllu" and recipe.field not in FIELDS:
+        raise UsageError(f"CoNLL-U has no field {recipe.field!r}. Choose {' or '.join(FIELDS)}.")
     for context in map(Context.parse, recipe.context):
-        if format not in context.formats:
+        if ("text" if format in RUNNING_TEXT else format) not in context.formats:
             raise UsageError(
                 f"The context {context.name} needs {' or '.join(context.formats)} input, but this "
                 f"is {format}. Choose another context, or name the format with --format."

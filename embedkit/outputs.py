@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from embedkit.errors import InputError, UsageError
+from embedkit.locations import COMPRESSIONS
 
-COMPRESSIONS = {f".{name}": name for name in ("gz", "bz2", "xz", "zst")}
 OUR_SUFFIX = ".h5"
 """Such files are not read as part of a folder, so a result may be kept beside its text."""
 

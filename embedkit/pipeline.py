@@ -17,11 +17,13 @@ from embedkit.counting import Context, count_views
 from embedkit.counts import Counts, View
 from embedkit.embeddings import Embeddings
 from embedkit.errors import InputError, UsageError
+from embedkit.locations import public
 from embedkit.metrics import centred
 from embedkit.options import (
     VECTOR_OPTIONS,
     Options,
     check_against_counts,
+    checked,
     for_building,
     for_counting,
 )
@@ -31,7 +33,7 @@ from embedkit.reduction import Reduction, bucket_metric
 from embedkit.store.hdf5 import is_hdf5
 from embedkit.subwords import with_subwords
 from embedkit.table import Table
-from embedkit.text import reading, sources
+from embedkit.text import listing, reading, sources
 from embedkit.text.wordlist import read_words
 from embedkit.threads import each, using
 from embedkit.vocabulary import Vocabulary
@@ -42,19 +44,21 @@ class Input:
     """A corpus or counts, with the options checked against it before anything is read."""
 
     def __init__(self, source: sources.Source | Counts, options: Options) -> None:
-        self._paths: list[Path] = []
+        self._parts: list[listing.Part] = []
         self._token_lists: Iterable[object] = ()
         self.counts = source if isinstance(source, Counts) else None
         if not isinstance(source, Counts):
             named, self._token_lists = sources.sort_out(source)
-            self._paths = sources.files_in(named)
-            self.counts = _stored_counts(self._paths)
+            given = checked(options)
+            encoding = given.get("encoding", Recipe.encoding)
+            self._parts = listing.parts_in(named, given.get("format"), encoding)
+            self.counts = _stored_counts(self._parts)
         if self.counts:
             check_against_counts(options, self.counts.recipe)
             self.recipe = self.counts.recipe
         else:
-            format = options.get("format") or sources.format_of(self._paths)
-            self.recipe = for_counting(options, [str(path) for path in named], format)
+            format = options.get("format") or listing.format_of(self._parts)
+            self.recipe = for_counting(options, list(map(public, named)), format)
 
     @contextmanager
     def views(self) -> Iterator[tuple[Vocabulary, Iterable[View]]]:
@@ -63,7 +67,7 @@ class Input:
             yield self.counts.vocabulary, map(View.loan, self.counts.views)
             return
         recipe = self.recipe
-        with reading.read(self._paths, self._token_lists, recipe, _listed(recipe)) as corpus:
+        with reading.read(self._parts, self._token_lists, recipe, _listed(recipe)) as corpus:
             yield corpus.vocabulary, count_views(corpus, recipe)
 
     def counted(self) -> Counts:
@@ -71,11 +75,11 @@ class Input:
             return Counts(vocabulary, tuple(views), self.recipe)
 
 
-def _stored_counts(paths: list[Path]) -> Counts | None:
-    stored = next(filter(is_hdf5, paths), None)
+def _stored_counts(parts: list[listing.Part]) -> Counts | None:
+    stored = next((path for part in parts if (path := part.file.path) and is_hdf5(path)), None)
     if stored is None:
         return None
-    if len(paths) > 1:
+    if len(parts) > 1:
         raise UsageError(f"{stored} is not text. A counts file must be the only input.")
     if not isinstance(counts := store.load(stored), Counts):
         raise InputError(f"{stored} holds vectors. Give text, or a file from `embedkit count`.")

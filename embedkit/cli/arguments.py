@@ -23,11 +23,14 @@ def add_metric(parser: ArgumentParser) -> None:
 
 def add_corpus(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("inputs", nargs="+", metavar="INPUT", help="a file (gz, bz2, xz or zst too), a folder or -")
+    text = "a file (gz, bz2, xz, zst or zip too), a folder, a URL or -"
+    add("inputs", nargs="+", metavar="INPUT", help=text)
     add("--preset", metavar="NAME", help="a whole recipe: best (default), classic or sketch")
     add = parser.add_argument_group("reading").add_argument
-    add("--format", metavar="NAME", help="text, conllu or pairs, if the file's name does not tell")
-    add("--field", metavar="NAME", help="the words of CoNLL-U: form (default) or lemma")
+    text = "text, jsonl, csv, parquet, wikiextractor, conllu or pairs, if the file does not tell"
+    add("--format", metavar="NAME", help=text)
+    text = "the column of a table (default: text), or form (default) or lemma of CoNLL-U"
+    add("--field", metavar="NAME", help=text)
     add("--encoding", metavar="NAME", help="default: utf-8")
     add("--tokenizer", metavar="NAME", help="words (default) for raw text, or whitespace")
     add("--keep-case", action="store_true", default=None, help="do not lower-case the text")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from embedkit.arrays import Array
-from embedkit.corpus import FILE_END, GAP, LINE_END, Corpus
+from embedkit.corpus import FILE_END, GAP, LINE_END, RECORD_END, Corpus
 from embedkit.counting.base import Context
 from embedkit.counting.columns import Place
 from embedkit.counting.tally import BLOCK_PAIRS, count_pairs
@@ -15,7 +15,12 @@ from embedkit.progress import log
 from embedkit.spec import key
 from embedkit.spelling import printable
 
-UNITS = {"line": "line", "block": "block between lines without words", "file": "file"}
+UNITS = {
+    "line": "line",
+    "block": "block between lines without words",
+    "record": "record",
+    "file": "file",
+}
 
 
 def _numbered(corpus: Corpus, unit: str) -> Iterator[tuple[Array, Array, None]]:
@@ -23,6 +28,8 @@ def _numbered(corpus: Corpus, unit: str) -> Iterator[tuple[Array, Array, None]]:
     ended, last = 0, LINE_END
     for ids in corpus.replay(BLOCK_PAIRS):
         ends = ids == FILE_END
+        if unit != "file":
+            ends |= ids == RECORD_END
         if unit == "line":
             ends |= ids == LINE_END
         elif unit == "block":
@@ -48,12 +55,17 @@ class Document(Context, name="document"):
     columns_are_documents = True
 
     unit: str = key(
-        "auto", "A document; auto is the first of file, block and line to give two.", "auto", *UNITS
+        "auto",
+        "A document; auto is a record, or the first of file, block and line to give two.",
+        "auto",
+        *UNITS,
     )
 
     def _unit(self, corpus: Corpus) -> str:
         if self.unit != "auto":
             return self.unit
+        if corpus.has_records:
+            return "record"
         if len(corpus.files) > 1:
             return "file"
         return "block" if corpus.files and _has_blocks(corpus) else "line"
@@ -67,7 +79,7 @@ class Document(Context, name="document"):
                 f"Each {UNITS[unit]} is a document, which makes {len(numbers):,}. {hint}".strip()
             )
             if unit == "file" and corpus.files:
-                return [printable(str(corpus.files[number])) for number in numbers]
+                return [printable(corpus.files[number]) for number in numbers]
             return [f"{unit}@{number + 1}" for number in range(len(numbers))]
 
         return count_pairs(lambda: _numbered(corpus, unit), label, len(corpus.vocabulary), place)

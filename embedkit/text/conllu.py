@@ -1,7 +1,6 @@
 """Read the words and the dependency arcs of CoNLL-U files."""
 
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
 import numpy as np
 
@@ -9,6 +8,7 @@ from embedkit import files, progress
 from embedkit.arrays import Array
 from embedkit.corpus import ARC, FILE_END, Links
 from embedkit.errors import InputError
+from embedkit.locations import File
 from embedkit.recipe import Recipe
 from embedkit.text.encoder import Encoder
 
@@ -19,7 +19,7 @@ BLOCK_TOKENS = 1 << 16
 Sentence = list[tuple[int, list[str]]]
 
 
-def _sentences(path: Path, lines: Iterable[str]) -> Iterator[Sentence]:
+def _sentences(path: File, lines: Iterable[str]) -> Iterator[Sentence]:
     """Each word's line number and cells. Multi-word ranges and empty nodes are not words."""
     sentence: Sentence = []
     for number, line in enumerate(lines, 1):
@@ -45,7 +45,7 @@ def _sentences(path: Path, lines: Iterable[str]) -> Iterator[Sentence]:
         yield sentence
 
 
-def _head(path: Path, number: int, head: str, words: int) -> int:
+def _head(path: File, number: int, head: str, words: int) -> int:
     """The head's number, or 0 for the root and for an unparsed word."""
     if head != "_" and not (head.isdecimal() and len(head) < 10 and int(head) <= words):
         raise InputError(f"{path}, line {number}: the head {head!r:.20} is not in the sentence.")
@@ -53,7 +53,7 @@ def _head(path: Path, number: int, head: str, words: int) -> int:
 
 
 def token_ids(
-    path: Path, recipe: Recipe, encoder: Encoder, links: Links, advance: progress.Advance
+    path: File, recipe: Recipe, encoder: Encoder, links: Links, advance: progress.Advance
 ) -> Iterator[Array]:
     """A line for each sentence. The arcs go to `links`."""
     field = FIELDS[recipe.field or "form"]

@@ -4,6 +4,7 @@ The Unicode tokenizer is slow, so it sees each distinct piece of text only once:
 block at ASCII separators, interns the pieces, and remembers the words that each piece gave.
 """
 
+import re
 import threading
 
 import numpy as np
@@ -13,10 +14,20 @@ from embedkit.corpus import LINE_END
 from embedkit.kernel import kernel
 from embedkit.spelling import Spelling
 from embedkit.text.interning import Interner, grown
-from embedkit.text.tokenizers import Tokenizer
+from embedkit.text.tokenizers import MAX_TOKEN_BYTES, Tokenizer
 
 # Unspaced scripts never repeat a piece, so a thread forgets its pieces when they grow past this.
 MEMO_BYTES = 1 << 24
+_OVERSIZED = re.compile(rb"(?<![^\0\n])[^\0\n]{%d,}" % (MAX_TOKEN_BYTES + 1))
+
+
+def _without_junk(tokens: bytes) -> bytes:
+    """Every oversized token becomes the same one, so that they are counted but take no room."""
+    data = np.frombuffer(tokens, np.uint8)
+    gaps = np.diff(np.flatnonzero((data == 0) | (data == 10)), prepend=-1, append=len(data))
+    if gaps.max() <= MAX_TOKEN_BYTES + 1:
+        return tokens
+    return _OVERSIZED.sub(b"x" * (MAX_TOKEN_BYTES + 1), tokens)
 
 
 @kernel
@@ -64,7 +75,7 @@ class Encoder:
 
     def tokens(self, text: str) -> Array:
         """The ids of tokens that NULs and newlines already separate."""
-        spelt = self.spelling(text).encode()
+        spelt = _without_junk(self.spelling(text).encode())
         with self._lock:
             return self.words.ids(spelt)
 

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from embedkit import files, progress
 from embedkit.arrays import Array
 from embedkit.corpus import LINE_END, PAIR
 from embedkit.errors import InputError
+from embedkit.locations import File
 from embedkit.recipe import Recipe
 from embedkit.text.encoder import Encoder
 from embedkit.text.interning import Interner
@@ -29,7 +29,7 @@ def _count(text: str) -> float:
         return math.nan
 
 
-def _parse(text: str, encoder: Encoder, tabs: bool, place: tuple[Path, int]) -> Array:
+def _parse(text: str, encoder: Encoder, tabs: bool, place: tuple[File, int]) -> Array:
     def refuse(line: int, problem: str) -> InputError:
         found = text.split("\n")[line]
         return InputError(f"{place[0]}, line {place[1] + line}: {found!r:.60} {problem}. {_LAYOUT}")
@@ -57,7 +57,7 @@ def _parse(text: str, encoder: Encoder, tabs: bool, place: tuple[Path, int]) -> 
 
 
 def read_pairs(
-    path: Path, recipe: Recipe, encoder: Encoder, advance: progress.Advance
+    path: File, recipe: Recipe, encoder: Encoder, advance: progress.Advance
 ) -> Iterator[Array]:
     """Blocks of PAIR records. Tabs part the cells if the first line has one; otherwise spaces."""
     line, tabs = 1, None

@@ -3,23 +3,25 @@
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, contextmanager
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from embedkit import files, progress, threads
+from embedkit import progress, threads
 from embedkit.arrays import Array
-from embedkit.corpus import ARC, FILE_END, PAIR, Corpus, Links, Spool
+from embedkit.corpus import ARC, PAIR, Corpus, Links, Spool
 from embedkit.errors import InputError
 from embedkit.kernel import kernel
 from embedkit.recipe import Recipe
 from embedkit.text import conllu, sources
+from embedkit.text.chunks import chunks
 from embedkit.text.encoder import Encoder
 from embedkit.text.interning import grown
+from embedkit.text.listing import Part
 from embedkit.text.pairs import read_pairs
+from embedkit.text.records import READERS
 from embedkit.text.selection import select
-from embedkit.text.tokenizers import TOKENIZERS, Tokenizer
+from embedkit.text.tokenizers import TOKENIZERS
 
 
 @kernel
@@ -29,29 +31,11 @@ def _tally(ids: Array, frequencies: Array) -> None:
             frequencies[word] += 1
 
 
-def _blocks(
-    paths: list[Path], tokenizer: Tokenizer, encoding: str, advance: progress.Advance
-) -> Iterator[tuple[str, bool]]:
-    """Blocks that split no token, each with whether it is the last of its file."""
-    for path in paths:
-        text = ""
-        for chunk in files.chunks(path, encoding, advance):
-            if text and chunk:
-                block, text = tokenizer.cut(text)
-                yield block, False
-            text += chunk
-        yield text.removesuffix("\n") + "\n", True
-
-
 def _text_ids(
-    paths: list[Path], recipe: Recipe, encoder: Encoder, advance: progress.Advance
+    parts: list[Part], recipe: Recipe, encoder: Encoder, advance: progress.Advance
 ) -> Iterator[Array]:
-    def encode(block: tuple[str, bool]) -> Array:
-        ids = encoder.text(block[0])
-        return np.append(ids, np.int32(FILE_END)) if block[1] else ids
-
-    blocks = _blocks(paths, TOKENIZERS[recipe.tokenizer], recipe.encoding, advance)
-    return threads.stream(encode, blocks)
+    found = chain.from_iterable(chunks(part, recipe, advance) for part in parts)
+    return threads.stream(lambda chunk: chunk.marked(encoder.text(chunk.text)), found)
 
 
 def _spool_tokens(blocks: Iterable[Array], tokens: Spool) -> Array:
@@ -81,12 +65,13 @@ def _spool_pairs(blocks: Iterable[Array], encoder: Encoder, links: Links) -> Arr
 
 @contextmanager
 def read(
-    paths: list[Path], token_lists: Iterable[Any], recipe: Recipe, listed: Collection[str] | None
+    parts: list[Part], token_lists: Iterable[Any], recipe: Recipe, listed: Collection[str] | None
 ) -> Iterator[Corpus]:
     """Read files or token lists. The corpus can be replayed until the block is left."""
     encoder = Encoder(TOKENIZERS[recipe.tokenizer], recipe.spelling)
     encoder.tokens("\0".join(sorted(listed or ())))
-    size = sum(path.stat().st_size for path in paths if path.is_file()) or None
+    paths = [part.file for part in parts]
+    size = sum(file.size or 0 for file in paths) or None
     tokens, links = Spool(np.int32), Links(Spool(PAIR if recipe.format == "pairs" else ARC))
     with closing(tokens), closing(links.spool):
         with progress.task("Reading", size, "bytes") as advance:
@@ -97,7 +82,7 @@ def read(
                 parsed = (conllu.token_ids(path, recipe, encoder, links, advance) for path in paths)
                 found = _spool_tokens(chain.from_iterable(parsed), tokens)
             elif paths:
-                found = _spool_tokens(_text_ids(paths, recipe, encoder, advance), tokens)
+                found = _spool_tokens(_text_ids(parts, recipe, encoder, advance), tokens)
             else:
                 joined = sources.joined(token_lists)
                 found = _spool_tokens(threads.stream(encoder.tokens, joined), tokens)
@@ -107,4 +92,5 @@ def read(
             raise InputError(f"Every {recipe.field or 'form'} is `_`. Choose another --field.")
         del encoder
         progress.log.info(f"Read {frequencies.sum():,} tokens, and kept {len(vocabulary):,} words.")
-        yield Corpus(vocabulary, tokens, rows, links, paths)
+        has_records = any(part.format in READERS for part in parts)
+        yield Corpus(vocabulary, tokens, rows, links, list(map(str, paths)), has_records)

@@ -3,27 +3,27 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
-from pathlib import Path
 from typing import Any, TypeAlias
 
 from embedkit.datasets import resolve
 from embedkit.errors import InputError
-from embedkit.files import STDIN
-from embedkit.outputs import OUR_SUFFIX
-from embedkit.progress import log
+from embedkit.locations import is_url
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Source: TypeAlias = PathLike | Iterable[PathLike] | Iterable[Sequence[str]]
 
-SUFFIXES = {".conllu": "conllu", ".pairs": "pairs"}
 BLOCK_CHARACTERS = 1 << 20
 WHAT_TO_PASS = "Pass paths only, or lists of tokens only, such as [['a', 'b'], ['c']]."
 
 
-def sort_out(source: Source) -> tuple[list[Path], Iterable[Any]]:
-    """The paths in a source, or its token lists. The other of the two is empty."""
+def _located(item: PathLike) -> str:
+    return str(item if is_url(item) else resolve(item))
+
+
+def sort_out(source: Source) -> tuple[list[str], Iterable[Any]]:
+    """The paths and URLs in a source, or its token lists. The other of the two is empty."""
     if isinstance(source, str | os.PathLike):
-        return [resolve(source)], ()
+        return [_located(source)], ()
     if not isinstance(source, Iterable):
         raise InputError(f"{source!r:.60} is not a corpus. {WHAT_TO_PASS}")
     items: Iterator[Any] = iter(source)
@@ -34,47 +34,14 @@ def sort_out(source: Source) -> tuple[list[Path], Iterable[Any]]:
     for item in chain([first], items):
         if not isinstance(item, str | os.PathLike):
             raise InputError(f"{item!r:.60} is not a path, as the first item was. {WHAT_TO_PASS}")
-        if isinstance(item, str) and len(item.split()) > 1 and not os.path.exists(item):
+        if (
+            isinstance(item, str)
+            and item.split()[1:]
+            and not (is_url(item) or os.path.exists(item))
+        ):
             raise InputError(f"{item!r:.200} is not a file or a folder. {WHAT_TO_PASS}")
-        paths.append(resolve(item))
+        paths.append(_located(item))
     return paths, ()
-
-
-def files_in(paths: Iterable[Path]) -> list[Path]:
-    """The paths, with each folder replaced by the visible files under it, in order of name."""
-    found = []
-    for path in paths:
-        if path == STDIN or not path.is_dir():
-            found.append(path)
-            continue
-        skipped: list[Path] = []
-        found += _walk(path, skipped, set())
-        if skipped:
-            log.warning(f"Skipped {len(skipped)} hidden or .h5 files, such as {skipped[0]}.")
-    return found
-
-
-def _walk(folder: Path, skipped: list[Path], visited: set[Path]) -> Iterator[Path]:
-    visited.add(folder.resolve())
-    for path in sorted(folder.iterdir()):
-        if path.name.startswith(".") or path.suffix == OUR_SUFFIX:
-            skipped.append(path)
-        elif not path.is_dir():
-            yield path
-        elif path.resolve() not in visited:  # Links may form a loop.
-            yield from _walk(path, skipped, visited)
-
-
-def format_of(paths: list[Path]) -> str:
-    """The format that the files' names tell."""
-    told = {
-        next((SUFFIXES[s] for s in map(str.lower, path.suffixes) if s in SUFFIXES), "text"): path
-        for path in paths
-    }
-    if len(told) > 1:
-        mixed = " and ".join(f"{path} is {name}" for name, path in told.items())
-        raise InputError(f"The inputs differ: {mixed}. Give one kind, or name it with --format.")
-    return next(iter(told), "text")
 
 
 def joined(token_lists: Iterable[Any]) -> Iterator[str]:

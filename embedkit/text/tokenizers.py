@@ -45,8 +45,10 @@ class Tokenizer:
         if last[1] < len(text) - MAX_TOKEN_BYTES or last[1] == 0:
             return text, ""
         if last[0] <= start + 2 and start:
-            # The token is too long to count. Both halves are long enough to be dropped too.
-            last = len(text) - 2 * MAX_TOKEN_BYTES, len(text)
+            # The token is too long to keep. Its middle is dropped, and it stays too long.
+            first = max(found.start() for found in self.token.finditer(text))
+            ends = text[first : first + MAX_TOKEN_BYTES], text[-2 * MAX_TOKEN_BYTES :]
+            return text[:first], "".join(ends)
         return text[: last[0]], text[last[0] :]
 
 

@@ -30,7 +30,7 @@ def test_compressed_files_are_read_under_any_name(tmp_path, clean, name):
 
 
 @pytest.mark.parametrize("name", ["a.gz", "a.bz2", "a.xz", "a.zst"])
-@pytest.mark.parametrize("damage", [lambda b: b[:-9], lambda b: b[:14] + bytes(20) + b[34:]])
+@pytest.mark.parametrize("damage", [lambda b: b[:-9], lambda b: b[:14] + b"\xff" * 20 + b[34:]])
 def test_a_damaged_archive_is_an_error(tmp_path, name, damage):
     with xopen(tmp_path / name, "wb", threads=0) as out:
         out.write(TEXT.encode() * 50)

@@ -60,3 +60,31 @@ def rows(name: object, lines: Iterable[str], delimiter: str, first: int = 1) -> 
             first += 1
             again.extendleft(reversed(taken[1:]))
             taken.clear()
+
+
+def table(name: object, lines: list[str], delimiter: str | None) -> list[Row]:
+    """The trimmed cells of a small table, in which no delimiter means any run of spaces."""
+    found: Iterable[Row]
+    if delimiter in (";", ","):
+        found = rows(name, lines, delimiter)
+    else:  # Here a quotation mark may be a word, so it never joins two lines.
+        split = (_split(name, line, delimiter) for line in lines)
+        found = enumerate(split, 1)
+    trimmed = []
+    for number, cells in found:
+        cells = [cell.strip(" \t\n\0") for cell in cells]
+        cells = [cell.strip("\u00a0") or cell for cell in cells] if delimiter else cells
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            trimmed.append((number, cells))
+    return trimmed
+
+
+def _split(name: object, line: str, delimiter: str | None) -> list[str]:
+    line = line if delimiter else line.replace("\t", " ").strip(" ")
+    if '"' in line:
+        cells = next(rows(name, [line], delimiter or " "), (0, []))[1]
+        if cells and (delimiter or all(cells)) and not line.startswith('""'):
+            return cells
+    return line.split(delimiter) if delimiter else [cell for cell in line.split(" ") if cell]

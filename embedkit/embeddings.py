@@ -4,19 +4,21 @@ import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, overload
+from typing import Any, Literal, Self, overload
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from embedkit import metrics, threads
 from embedkit.arrays import Array, Sparse, as_list
-from embedkit.errors import UsageError
+from embedkit.errors import InputError, UsageError
 from embedkit.ngrams import Ngrams
 from embedkit.progress import log
 from embedkit.recipe import Recipe
 from embedkit.vocabulary import Vocabulary
 
 CHUNK_CELLS = 1 << 20
+SEARCH_CELLS = 1 << 25
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -30,6 +32,70 @@ class Embeddings:
     ngrams: Ngrams | None = None
     contexts: list[str] | None = None
     """The label of each dimension of sparse vectors."""
+
+    @classmethod
+    def from_arrays(
+        cls, words: Iterable[str], matrix: ArrayLike, frequencies: ArrayLike | None = None
+    ) -> Self:
+        """Vectors from elsewhere. Of a word that repeats, the first row is kept."""
+        words = list(words)
+        with np.errstate(over="ignore"):
+            rows = np.asarray(matrix, np.float32)
+        counts = np.asarray(np.zeros(len(words)) if frequencies is None else frequencies, np.int64)
+        if rows.ndim != 2 or not rows.size or not counts.shape == (len(words),) == rows.shape[:1]:
+            raise InputError(f"{len(words):,} words do not fit a matrix of shape {rows.shape}.")
+        for word in words:
+            if not isinstance(word, str) or not word or "\0" in word:
+                raise InputError(f"{word!r:.60} is not a word.")
+        if not np.isfinite([rows.min(), rows.max()]).all():
+            raise InputError("The vectors hold numbers that are not finite.")
+        if repeats := len(words) - len(set(words)):
+            log.warning(f"{repeats:,} of the rows repeat a word. The first row of each is kept.")
+            first = dict(zip(reversed(words), reversed(range(len(words))), strict=True))
+            kept = sorted(first.values())
+            words, rows, counts = [words[row] for row in kept], rows[kept], counts[kept]
+        # A word is looked up as it is first, so lower-casing serves cased files too.
+        recipe = Recipe(tokenizer="whitespace")
+        return cls(Vocabulary(words, counts, recipe.spelling), rows, recipe)
+
+    @classmethod
+    def from_gensim(cls, keyed_vectors: Any) -> Self:
+        """The words, vectors and counts of gensim's `KeyedVectors`, without any subwords."""
+        words, counts = keyed_vectors.index_to_key, keyed_vectors.expandos.get("count")
+        return cls.from_arrays(words, np.array(keyed_vectors.vectors), counts)
+
+    def check_portable(self, target: str, force: bool) -> None:
+        """Other tools assume cosine."""
+        if not (self.suits_cosine or force):
+            raise InputError(
+                f"These vectors need the {self.metric} measure, which {target} cannot record, so "
+                "other tools would compare them wrongly. Add --force to export them all the same."
+            )
+
+    def to_gensim(self, *, force: bool = False) -> Any:
+        """A copy as gensim's `KeyedVectors`. `force` allows a space that cosine does not suit."""
+        from gensim.models import KeyedVectors
+
+        if self.is_sparse:
+            raise InputError("gensim cannot hold sparse vectors. Build with a reduction.")
+        self.check_portable("gensim", force)
+        keyed = KeyedVectors(self.dim)
+        keyed.add_vectors(self.words, self.matrix)
+        if self.vocabulary.frequencies.any():
+            keyed.expandos["count"] = np.array(self.vocabulary.frequencies)
+        return keyed
+
+    def to_pandas(self) -> Any:
+        """A copy as a frame with the words as its index. Sparse vectors give sparse columns."""
+        import pandas
+
+        index = pandas.Index(self.words, name="word")
+        if not self.is_sparse:
+            return pandas.DataFrame(np.array(self.matrix), index, copy=False)
+        columns: Sparse = self.matrix
+        columns, sparse = columns.tocsc(), pandas.arrays.SparseArray.from_spmatrix
+        named = enumerate(self.contexts or ())
+        return pandas.DataFrame({name: sparse(columns[:, [c]]) for c, name in named}, index)
 
     def __repr__(self) -> str:
         return f"<Embeddings of {len(self):,} words in {self.dim:,} dimensions>"
@@ -134,9 +200,36 @@ class Embeddings:
         scores = self._scores(query, metric or self.metric)
         own = self.vocabulary.find_all(words + minus)
         scores[own[own >= 0]] = np.nan
-        rows = np.flatnonzero(~np.isnan(scores))
-        if len(rows) > k:
-            rows = rows[scores[rows] >= np.partition(scores[rows], -k)[-k]]
+        return self._best(scores, k)
+
+    def neighbours(self, words: Iterable[str], k: int = 10) -> list[list[tuple[str, float]]]:
+        """What `similar` gives for each word alone, but many times faster than a loop."""
+        words = as_list(words)
+        if self.is_sparse or not self.suits_cosine or k < 1:
+            return [self.similar(word, k) for word in words]
+        queries, own = metrics.unit(self.require(words)), self.vocabulary.find_all(words)
+        scale = metrics.ratio(np.ones(1, np.float32), self.lengths)
+
+        def search(batch: slice) -> list[list[tuple[str, float]]]:
+            found = []
+            for query, row, scores in zip(
+                queries[batch], own[batch], queries[batch] @ self.matrix.T, strict=True
+            ):
+                scores *= scale
+                scores[max(row, 0) : row + 1] = np.nan
+                found.append(self._best(scores, k) if query.any() else [])
+            return found
+
+        with threads.using(None):
+            batches = threads.spans(len(words), max(16, min(256, SEARCH_CELLS // len(self))))
+            return [one for found in threads.each(search, batches) for one in found]
+
+    def _best(self, scores: Array, k: int) -> list[tuple[str, float]]:
+        # Each of the k best scores is at least the k-th best of any groups' maxima.
+        groups = scores[: len(scores) // 64 * 64].reshape(64, -1)
+        maxima = np.fmax.reduce(groups, axis=0, initial=-np.inf)
+        least = np.partition(maxima, -k)[-k] if len(maxima) >= k else -np.inf
+        rows = np.flatnonzero(scores >= least)
         best = rows[np.argsort(-scores[rows], kind="stable")[:k]]
         return [(self.words[row], float(scores[row])) for row in best]
 

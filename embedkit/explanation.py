@@ -34,6 +34,8 @@ def _weighted_rows(counts: Counts, rows: list[int], weighting: Weighting) -> Arr
 
 
 def _way_out(recipe: Recipe) -> str:
+    if recipe.is_imported:
+        return "Explain exact counts of a corpus, which `embedkit count` makes."
     from_counts = any(path.endswith(OUR_SUFFIX) for path in recipe.inputs)
     if from_counts and not recipe.sketch:
         return f"Explain the counts that they came from: {recipe.inputs[0]}"

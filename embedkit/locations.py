@@ -99,16 +99,15 @@ class File:
         """The files in a zip archive, in order of name."""
         with _unzipping(self):
             entries = sorted(_opened_archive(self).infolist(), key=lambda e: e.filename.split("/"))
-        return [File(e.filename, e.file_size, str(e.CRC), self) for e in entries if not e.is_dir()]
+            entries = [entry for entry in entries if not entry.is_dir()]
+        return [File(entry.filename, entry.file_size, str(entry.CRC), self) for entry in entries]
 
 
 @contextmanager
 def _unzipping(file: File) -> Iterator[None]:
-    from zipfile import BadZipFile
-
     try:
         yield
-    except (BadZipFile, RuntimeError, UnicodeError) as error:  # Such as a missing password.
+    except Exception as error:  # Damage shows as errors of many types.
         raise InputError(
             f"{file} cannot be unzipped: {error}. Unpack it, or copy it again."
         ) from error

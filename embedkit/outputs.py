@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -67,3 +67,11 @@ def writing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     compression = COMPRESSIONS.get(Path(path).suffix.lower())
     with replacing(path) as partial, xopen(partial, "wb", threads=0, format=compression) as stream:
         yield stream
+
+
+def write_all(contents: dict[Path, Iterable[bytes]]) -> None:
+    """Write files that belong together. None is replaced until all are written."""
+    with ExitStack() as done:
+        for path, pieces in contents.items():
+            with done.enter_context(replacing(path)).open("wb") as file:
+                file.writelines(pieces)

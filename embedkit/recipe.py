@@ -48,6 +48,11 @@ class Recipe:
         return Spelling(self.keep_case, typography=self.tokenizer == "words")
 
     @property
+    def is_imported(self) -> bool:
+        """Whether these are another tool's vectors, for which nothing was counted."""
+        return not self.context
+
+    @property
     def of_counts(self) -> Self:
         """The part of the recipe that decided the counts."""
         return replace(self, weight=None, reduce=None, dim=None, subwords=None, aligned=())
@@ -57,6 +62,10 @@ class Recipe:
         if self.aligned:
             return shlex.join(["embedkit", "align", *self.aligned, "-o", output])
         inputs = [f"./{path}" if re.match("-.", path) else path for path in self.inputs]
+        if self.is_imported:
+            told = ["--format", self.format] * self.format.startswith(("word2vec", "glove"))
+            told += ["--encoding", self.encoding]
+            return shlex.join(["embedkit", "import", *(inputs or ["VECTORS"]), *told, "-o", output])
         parts = ["embedkit", "build" if self.reduce else "count", *(inputs or ["CORPUS"])]
         for name, value in vars(self).items():
             if name in ("inputs", "hash_seed", "aligned") or value is None:

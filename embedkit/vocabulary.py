@@ -1,6 +1,6 @@
 """The words that have rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -9,6 +9,9 @@ import numpy as np
 from embedkit.arrays import Array
 from embedkit.errors import UnknownWordError, did_you_mean
 from embedkit.spelling import Spelling
+
+# So many look-ups scan the words, which is quicker than building a dictionary for one query.
+SCANS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,10 +29,19 @@ class Vocabulary:
     def _rows(self) -> dict[str, int]:
         return dict(zip(self.words, range(len(self)), strict=True))
 
+    @cached_property
+    def _asked(self) -> Iterator[int]:
+        return iter(range(SCANS))
+
+    def _exact(self, word: str) -> int | None:
+        if next(self._asked, None) is None:
+            return self._rows.get(word)
+        return self.words.index(word) if word in self.words else None
+
     def find(self, word: str) -> int | None:
         """The word's row, if it has one."""
-        row = self._rows.get(word)
-        return self._rows.get(self.spelling(word)) if row is None else row
+        row = self._exact(word)
+        return self._exact(self.spelling(word)) if row is None else row
 
     def find_all(self, words: Sequence[str]) -> Array:
         """Each word's row, or -1."""

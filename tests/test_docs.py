@@ -28,7 +28,7 @@ def examples(topical_lines, pairs_file, analogies_file, vectors_file, tmp_path, 
     shutil.copy(vectors_file, "vectors.h5")
 
 
-@pytest.mark.parametrize("page", ["docs/commands.md", "docs/comparing.md"])
+@pytest.mark.parametrize("page", ["docs/commands.md", "docs/comparing.md", "docs/other-formats.md"])
 def test_the_commands_run(run, page):
     commands = "".join(blocks(page, "sh")).replace("\\\n", "").splitlines()
     assert commands
@@ -39,6 +39,7 @@ def test_the_commands_run(run, page):
 
 def test_the_code_runs():
     pages = ["README.md", "docs/python.md", "docs/file-format.md", "docs/architecture.md"]
+    pages.append("docs/other-formats.md")
     code = "".join(block for page in pages for block in blocks(page, "python"))
     code += "embedkit.build('corpus.txt', weight='power:exponent=0.3')"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)

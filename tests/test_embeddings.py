@@ -57,3 +57,18 @@ def test_a_raw_sketch_records_a_rank_measure_and_refuses_sums(topical_lines):
     assert vectors.similar("red1") == vectors.similar("red1", metric="gamma")
     with pytest.raises(embedkit.UsageError, match="one word"):
         vectors.similar(["red1", "red2"])
+
+
+@pytest.mark.parametrize("k", [1, 3, 2000])
+def test_neighbours_in_a_batch_are_those_of_a_full_sort(k):
+    matrix = np.random.default_rng(0).normal(size=(1000, 8))
+    matrix[5] = 0
+    vectors = embedkit.Embeddings.from_arrays(map(str, range(1000)), matrix)
+    found = vectors.neighbours(vectors.words[:300], k)
+    assert found[5] == []
+    for row in (0, 6, 299):
+        others = [other for other in range(1000) if other not in (row, 5)]
+        cosines = matrix[others] @ matrix[row] / np.linalg.norm(matrix[others], axis=1)
+        assert [int(word) for word, _ in found[row]] == [
+            others[i] for i in np.argsort(-cosines)[:k]
+        ]

@@ -23,7 +23,8 @@ COMMANDS = {
     "compare": "Compare weightings, reductions and dimensions on one count.",
     "plot": "Draw a labelled map of words.",
     "align": "Rotate one space onto another, and list the words that moved most.",
-    "export": "Write vectors in another tool's format.",
+    "export": "Write vectors or counts in another tool's format.",
+    "import": "Keep another tool's vectors in a file that opens at once.",
     "srl features": "Write a row of features for each candidate argument.",
     "srl train": "Train a semantic role labeller.",
     "srl predict": "Label the roles in a parsed file.",
@@ -81,7 +82,7 @@ def run(arguments: Sequence[str]) -> int:
     except KeyboardInterrupt:
         return terminal.fail("Interrupted.", 130)
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or exiting would complain.
+        terminal.discard(sys.stdout)
         return 0
     except EmbedkitError as error:
         return terminal.fail(str(error), 2 if isinstance(error, UsageError) else 1)
@@ -97,8 +98,10 @@ def main() -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Unwind on `kill`, so that a half-written file is removed.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            encoding = "utf-8" if stream.encoding == "ascii" else stream.encoding
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
     # The libraries make very many lasting objects, which need not be searched for garbage
     # again and again as they load, nor at exit.
     gc.set_threshold(200_000)

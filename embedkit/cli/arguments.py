@@ -1,8 +1,15 @@
 """The options that several commands share. Their values are checked by the library."""
 
+import os
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from pathlib import Path
 from typing import Any
+
+
+def word(typed: str) -> str:
+    """Under an ASCII locale, other letters arrive as undecoded bytes. They are taken for UTF-8."""
+    undecoded = any("\udc80" <= letter <= "\udcff" for letter in typed)
+    return os.fsencode(typed).decode(errors="replace") if undecoded else typed
 
 
 def add_output(parser: ArgumentParser, example: str) -> None:
@@ -10,10 +17,14 @@ def add_output(parser: ArgumentParser, example: str) -> None:
     parser.add_argument("-o", "--output", type=Path, required=True, metavar=example, help=text)
 
 
+def add_threads(parser: ArgumentParser) -> None:
+    text = "default: the cores that this process may use"
+    parser.add_argument("--threads", type=int, metavar="N", help=text)
+
+
 def add_threads_and_seed(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("--threads", type=int, metavar="N", help="default: the cores that this process may use")
-    add("--seed", type=int, default=0, metavar="N", help="default: 0")
+    add_threads(parser)
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
 
 
 def add_metric(parser: ArgumentParser) -> None:
@@ -30,7 +41,7 @@ def add_corpus(parser: ArgumentParser) -> None:
     text = "text, jsonl, csv, parquet, wikiextractor, conllu or pairs, if the file does not tell"
     add("--format", metavar="NAME", help=text)
     text = "the column of a table (default: text), or form (default) or lemma of CoNLL-U"
-    add("--field", metavar="NAME", help=text)
+    add("--field", type=word, metavar="NAME", help=text)
     add("--encoding", metavar="NAME", help="default: utf-8")
     add("--tokenizer", metavar="NAME", help="words (default) for raw text, or whitespace")
     add("--keep-case", action="store_true", default=None, help="do not lower-case the text")

@@ -31,7 +31,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--eval", metavar="SET", help="a similarity or analogy set")
     add("--with", dest="with_", metavar="VECTORS", help="add an .h5, word2vec or GloVe file")
-    add("--word", dest="words", metavar="WORD", help="show this word's neighbours in the report")
+    add(
+        "--word",
+        dest="words",
+        type=arguments.word,
+        metavar="WORD",
+        help="show this word's neighbours in the report",
+    )
     text = "add the F1 of a role labeller trained with each row's vectors, and with none"
     parser.add_argument("--srl", nargs=2, metavar=("TRAIN", "DEV"), help=text)
 

@@ -2,14 +2,21 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
 import embedkit
+from embedkit.cli import arguments
 from embedkit.cli.terminal import figure, print_json, print_table
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("file", metavar="FILE", help="exact counts, or vectors built with --reduce none")
-    add("word", metavar="WORD")
-    add("other", nargs="?", metavar="WORD", help="list the contexts that the two share")
+    add("word", type=arguments.word, metavar="WORD")
+    add(
+        "other",
+        nargs="?",
+        type=arguments.word,
+        metavar="WORD",
+        help="list the contexts that the two share",
+    )
     add("-k", type=int, default=10, metavar="N", help="how many contexts (default: 10)")
     add("--weight", metavar="SPEC", help="how to weight counts (default: mi)")
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help="an .h5 file that embedkit wrote")
+    parser.add_argument("file", type=Path, metavar="FILE", help="our .h5 file, or other vectors")
 
 
 def _facts(value: "Counts | Embeddings", path: Path) -> dict[str, Any]:
@@ -29,6 +29,9 @@ def _facts(value: "Counts | Embeddings", path: Path) -> dict[str, Any]:
         facts["contexts"] = sum(len(view.labels) for view in value.views)
         facts["cells"] = sum(view.cells.nnz for view in value.views)
     facts["bytes"] = path.stat().st_size
+    if not hdf5.is_hdf5(path):
+        del facts["version"]
+        facts["format"], path = value.recipe.format, Path(path.resolve().name).with_suffix(".h5")
     return facts | {"recipe": asdict(value.recipe), "command": value.recipe.command(str(path))}
 
 
@@ -42,7 +45,9 @@ def save_and_report(value: "Counts | Embeddings", given: Namespace) -> None:
 
 
 def run(given: Namespace) -> None:
-    of_roles = srl.file_facts(given.file)
+    from embedkit.store.hdf5 import is_hdf5
+
+    of_roles = srl.file_facts(given.file) if is_hdf5(given.file) else None
     facts = of_roles or _facts(embedkit.load(given.file), given.file)
     if given.json:
         return print_json(facts)

@@ -9,7 +9,14 @@ from embedkit.outputs import check_output
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("vectors", metavar="vectors.h5")
-    add("words", nargs="*", default=[], metavar="WORD", help="default: the 100 commonest")
+    add(
+        "words",
+        nargs="*",
+        default=[],
+        type=arguments.word,
+        metavar="WORD",
+        help="default: the 100 commonest",
+    )
     arguments.add_output(parser, "map.png")
     text = "neighbours to add for each word (default: 15 for one or two words, otherwise 0)"
     add("-k", "--neighbours", type=int, metavar="N", help=text)

@@ -7,8 +7,21 @@ from embedkit.cli.terminal import figure, print_json, print_table
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("vectors", metavar="vectors.h5")
-    add("words", nargs="+", metavar="WORD", help="several words are added together")
-    add("--minus", action="append", default=[], metavar="WORD", help="subtract a word; repeats")
+    add(
+        "words",
+        nargs="+",
+        type=arguments.word,
+        metavar="WORD",
+        help="several words are added together",
+    )
+    add(
+        "--minus",
+        action="append",
+        default=[],
+        type=arguments.word,
+        metavar="WORD",
+        help="subtract a word; repeats",
+    )
     add("-k", type=int, default=10, metavar="N", help="how many neighbours (default: 10)")
     arguments.add_metric(parser)
 

@@ -2,17 +2,31 @@
 
 import json
 import logging
+import os
 import sys
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import TextIO
 
 from embedkit import progress
 from embedkit.spelling import printable
 
 
+def discard(stream: TextIO) -> None:
+    """Drop all further output to a closed pipe, about which exiting would complain."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def _note(message: str) -> None:
+    try:
+        print(printable(message), file=sys.stderr)
+    except BrokenPipeError:  # The work goes on, though nobody reads its notes.
+        discard(sys.stderr)
+
+
 def fail(message: str, status: int) -> int:
-    print(f"embedkit: {printable(message)}", file=sys.stderr)
+    _note(f"embedkit: {message}")
     return status
 
 
@@ -43,7 +57,7 @@ def print_table(rows: Iterable[Sequence[object]], align: str = "") -> None:
 
 class _Notes(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        print(printable(record.getMessage()), file=sys.stderr)
+        _note(record.getMessage())
 
 
 @contextmanager

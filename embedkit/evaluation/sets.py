@@ -1,13 +1,14 @@
 """Read similarity and analogy sets in the layouts in which they circulate."""
 
-import csv
 import math
 import re
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
+from unicodedata import normalize
 
-from embedkit import files
+from embedkit import delimited, files
+from embedkit.delimited import Row
 from embedkit.errors import InputError
 from embedkit.progress import log
 
@@ -16,9 +17,8 @@ _SCORE_NAME = re.compile(
     r"([ _]?(score|\(mean\)))?|sim(lex|verb)-?\d*",
     re.IGNORECASE,
 )
+_NO_RATING = re.compile(r"nan|-?inf(inity)?|n/?a|null|#\w\S*|\?", re.IGNORECASE)
 _WORD_NAME = re.compile(r"(word|term|w)[ _]?([1-4]|[a-d])", re.IGNORECASE)
-
-Row = tuple[int, list[str]]
 
 
 @dataclass(frozen=True)
@@ -39,41 +39,39 @@ class AnalogySet:
 
 def _number(text: str) -> float | None:
     try:
-        value = float(text.replace(",", "."))
+        value = float(normalize("NFKC", text).replace(",", "."))
     except ValueError:
         return None
     return value if math.isfinite(value) else None
 
 
+def _is_comment(line: str) -> bool:
+    return line.lstrip(' \t"').startswith("#")
+
+
 def _rows(path: Path, encoding: str) -> list[Row]:
     """The cells of each line that holds any, with its number."""
-    lines = [
-        (number, line)
-        for number, line in enumerate(files.lines(path, encoding), 1)
-        if line.strip() and not line.lstrip().startswith("#")
-    ]
-    data = [line for _, line in lines if not line.startswith(":")]
-    # The comma comes last, since it may be a decimal mark in a file that has another delimiter.
-    shares = {d: sum(line.strip().count(d) >= 2 for line in data) for d in "\t;,"}
-    delimiter = next((d for d, share in shares.items() if 2 * share > len(data)), " ")
-    rows = []
-    for number, line in lines:
-        spaced = " ".join(line.split()) if delimiter == " " else line
-        try:
-            found = next(csv.reader([spaced], delimiter=delimiter, skipinitialspace=True))
-        except csv.Error as error:
-            raise InputError(f"{path}, line {number}: {error}.") from error
-        cells = [cell.strip() for cell in found]
-        while cells and not cells[-1]:
-            cells.pop()
-        if cells:
-            rows.append((number, cells))
-    return rows
+    lines = list(files.lines(path, encoding))
+    data = [line for line in lines if not (_is_comment(line) or line.startswith(":"))]
+    delimiter = delimited.delimiter_of(data, 3)
+    if not delimiter:
+        lines = [" ".join(line.split()) for line in lines]
+    for index, line in enumerate(lines):
+        if _is_comment(line):
+            cells = [cell.strip(' "#') for cell in line.split(delimiter)]
+            # A header may be written as a comment, or start with a column named #.
+            is_header = _names_words(cells)
+            lines[index] = (delimiter or " ").join(cells) if is_header else ""
+            if not is_header and len(cells) in (3, 4) and cells[0] and _is_rated(cells):
+                log.warning(
+                    f"{path}, line {index + 1} starts with #, so it is taken for a comment."
+                )
+    return delimited.table(path, lines, delimiter)
 
 
 def _word_columns(path: Path, header: list[str], text: dict[int, list[str]]) -> list[int]:
     if len(named := [i for i, name in enumerate(header) if _WORD_NAME.fullmatch(name)]) == 2:
-        return named
+        return sorted(named, key=lambda i: header[i][-1].lower())
     # Tags, such as a part of speech, have fewer values than words do.
     variety = [len(set(cells)) for cells in text.values()]
     if max(variety[2:], default=0) > min(variety[:2]):
@@ -111,18 +109,37 @@ def _bad_row(path: Path, row: Row, wanted: str) -> InputError:
     return InputError(f"{path}, line {row[0]}: expected {wanted}, but found {row[1]!r:.80}.")
 
 
+def _note_title(path: Path, number: int) -> None:
+    log.warning(
+        f"{path}, line {number} has no rating and is no analogy, so it is taken for a title."
+    )
+
+
+def _names_words(cells: list[str]) -> bool:
+    return sum(bool(_WORD_NAME.fullmatch(cell)) for cell in cells) >= 2
+
+
+def _is_header(cells: list[str]) -> bool:
+    return len(cells) >= 3 and (_names_words(cells) or any(map(_SCORE_NAME.fullmatch, cells)))
+
+
 def _is_rated(cells: list[str]) -> bool:
     return len(cells) >= 3 and any(_number(cell) is not None for cell in cells)
 
 
 def _similarities(path: Path, rows: list[Row]) -> SimilaritySet:
     first = next(i for i, (_, cells) in enumerate(rows) if _is_rated(cells))
-    if any(_WORD_NAME.fullmatch(cell) for cell in rows[first][1][:1]) and rows[first + 1 :]:
-        first += 1  # A header may number its raters.
-    for number, cells in rows[:first]:
-        if len(cells) < 3 or not any(map(_SCORE_NAME.fullmatch, cells)):
-            log.warning(f"{path}, line {number} has no rating, so it is taken for a title.")
-    one, other, rating = _columns(path, rows[first - 1][1] if first else [], rows[first:])
+    first += _names_words(rows[first][1]) and len(rows) > first + 1  # It may number its raters.
+    named = (i for i in reversed(range(first)) if _is_header(rows[i][1]))
+    header = next(named, None)
+    for index, (number, cells) in enumerate(rows[:first]):
+        below_header = header is not None and index > header and len(list(filter(None, cells))) > 1
+        if below_header or (len(cells) > 2 and any(map(_NO_RATING.fullmatch, cells[2:]))):
+            raise _bad_row(path, (number, cells), "two words and a rating")
+        if index != header:
+            _note_title(path, number)
+    names = rows[first - 1 if header is None else header][1] if first else []
+    one, other, rating = _columns(path, names, rows[first:])
     pairs, ratings = [], []
     for number, cells in rows[first:]:
         padded = cells + [""] * max(one, other, rating)
@@ -133,19 +150,31 @@ def _similarities(path: Path, rows: list[Row]) -> SimilaritySet:
     return SimilaritySet(path.stem, pairs, ratings)
 
 
+def _question_columns(header: list[str]) -> list[int] | None:
+    """Where the four words are, in the order of their names, if this row names them."""
+    names = {m[2].lower(): i for i, cell in enumerate(header) if (m := _WORD_NAME.fullmatch(cell))}
+    return [names[name] for name in sorted(names)] if len(names) == 4 else None
+
+
 def _analogies(path: Path, rows: list[Row]) -> AnalogySet:
     questions: list[list[str]] = []
     sections, section = [], ""
+    columns, width = [0, 1, 2, 3], 4
     for number, cells in rows:
         if cells[0].startswith(":"):
             section = " ".join(cells).removeprefix(":").strip()
-        elif len(cells) != 4 or not all(cells):
-            raise _bad_row(path, (number, cells), "four words, or two words and a rating")
-        elif questions or not all(map(_WORD_NAME.fullmatch, cells)):
-            questions.append(cells)
+        elif not questions and (named := _question_columns(cells)):
+            columns, width = named, len(cells)
+        elif max(columns) < len(cells) <= width and all(cells[c] for c in columns):
+            questions.append([cells[c] for c in columns])
             sections.append(section)
+        elif not (questions or section) and len(cells) < 3:
+            _note_title(path, number)
+        else:
+            wanted = "four words, which a header may name word1 to word4, or two and a rating"
+            raise _bad_row(path, (number, cells), wanted)
     if not questions:
-        raise InputError(f"{path} holds a header, but no analogies.")
+        raise InputError(f"{path} holds no ratings and no analogies. Is a column missing?")
     return AnalogySet(path.stem, questions, sections)
 
 
@@ -155,4 +184,5 @@ def read_set(path: Path, encoding: str = "utf-8") -> SimilaritySet | AnalogySet:
     if not data:
         raise InputError(f"{path} holds no word pairs and no analogies.")
     rated = 2 * sum(map(_is_rated, data)) >= len(data) and len(data) == len(rows)
+    rated = rated and not any(map(_question_columns, data[:10]))
     return _similarities(path, rows) if rated else _analogies(path, rows)

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,7 +10,7 @@ import numpy as np
 from embedkit import hashing, threads
 from embedkit.arrays import Array
 from embedkit.errors import InputError, UsageError
-from embedkit.outputs import replacing
+from embedkit.outputs import replacing, write_all
 from embedkit.spelling import inert
 from embedkit.srl.roles import NEGATIVE, respell
 from embedkit.srl.space import FEATURES_KIND
@@ -91,13 +90,6 @@ def _places(features: "Features") -> dict[str, Array]:
     return features.rows | {"label": _column(features.labels.values)[features.labels.codes]}
 
 
-def _write_all(contents: dict[Path, Iterable[bytes]]) -> None:
-    with ExitStack() as done:  # No file is replaced until all are written.
-        for path, pieces in contents.items():
-            with done.enter_context(replacing(path)).open("wb") as file:
-                file.writelines(pieces)
-
-
 def _table(features: "Features", path: Path) -> None:
     columns = _places(features)
     for template in features.space.extractor.templates:
@@ -105,7 +97,7 @@ def _table(features: "Features", path: Path) -> None:
         name = f"{template}-lemma" if template in columns else template  # As `predicate` is.
         columns[name] = _column(symbols.values)[symbols.codes]
     columns |= zip(features.space.extractor.real_names, features.reals.T, strict=True)
-    _write_all({path: _lines(columns)})
+    write_all({path: _lines(columns)})
 
 
 def _svmlight(features: "Features", path: Path) -> None:
@@ -120,7 +112,7 @@ def _svmlight(features: "Features", path: Path) -> None:
         _places(features),
     )
     contents = [svmlight.text(features.X, numbers[features.labels.codes]), *map(_lines, tables)]
-    _write_all(dict(zip(paths(path), contents, strict=True)))
+    write_all(dict(zip(paths(path), contents, strict=True)))
 
 
 WRITERS: dict[str, Callable[["Features", Path], None]] = {

@@ -4,13 +4,12 @@ import json
 import os
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_origin, get_type_hints
 
 from embedkit.embeddings import Embeddings
 from embedkit.errors import InputError
 from embedkit.recipe import Recipe
 from embedkit.store import hdf5
-from embedkit.store.foreign import read_foreign
 from embedkit.store.vectors import read_vectors, write_vectors
 from embedkit.vocabulary import Vocabulary
 
@@ -38,16 +37,38 @@ def save(value: "Counts | Embeddings", path: str | os.PathLike[str]) -> None:
             write_counts(file, value)
 
 
-def load(path: str | os.PathLike[str]) -> "Counts | Embeddings":
-    """Open a vectors or counts file. Its arrays are mapped into memory, not read."""
+def _recipe(text: str) -> Recipe:
+    stored = json.loads(text)
+    hints = get_type_hints(Recipe)
+    for name, value in stored.items():
+        if get_origin(hints.get(name)) is tuple:
+            sound = isinstance(value, list) and all(isinstance(one, str) for one in value)
+            stored[name] = tuple(value) if sound else value
+        else:
+            sound = name in hints and isinstance(value, hints[name])
+        if not sound:
+            raise hdf5.DamageError(f"/recipe has {name!r:.40}: {value!r:.40}")
+    return Recipe(**stored)
+
+
+def load(
+    path: str | os.PathLike[str], *, format: str | None = None, encoding: str = "utf-8"
+) -> "Counts | Embeddings":
+    """Open a vectors or counts file. Its arrays are mapped into memory, not read.
+
+    Another tool's vectors are read whole. `format` and `encoding` are for those.
+    """
+    if not hdf5.is_hdf5(path):
+        from embedkit.store.foreign import read_foreign
+
+        return read_foreign(Path(path), format, encoding)
     with hdf5.reading(path) as file:
         kind = file.attribute("kind")
         if kind not in ("counts", "vectors", "sparse-vectors"):
             raise InputError(f"{path} holds {kind!r}, not vectors or counts.")
-        stored = json.loads(file.strings("recipe", 1)[0])
-        lists = {name: tuple(value) for name, value in stored.items() if isinstance(value, list)}
-        recipe = Recipe(**stored | lists)
-        words = file.strings("words")
+        recipe = _recipe(file.strings("recipe", 1)[0])
+        if not (words := file.strings("words")):
+            raise hdf5.DamageError("/words is empty")
         frequencies = file.array("frequencies", "<i8", len(words))
         vocabulary = Vocabulary(words, frequencies, recipe.spelling)
         if kind != "counts":
@@ -57,10 +78,10 @@ def load(path: str | os.PathLike[str]) -> "Counts | Embeddings":
         return read_counts(file, vocabulary, recipe)
 
 
-def load_vectors(path: str | os.PathLike[str]) -> Embeddings:
-    """Open one of our vectors files, or read one in word2vec's or GloVe's format."""
-    if not hdf5.is_hdf5(path):
-        return read_foreign(Path(path))
-    if not isinstance(loaded := load(path), Embeddings):
+def load_vectors(
+    path: str | os.PathLike[str], *, format: str | None = None, encoding: str = "utf-8"
+) -> Embeddings:
+    """Like `load`, but counts are refused."""
+    if not isinstance(loaded := load(path, format=format, encoding=encoding), Embeddings):
         raise InputError(f"{path} holds counts. Make vectors from it with `embedkit build`.")
     return loaded

@@ -14,10 +14,21 @@ from embedkit.errors import EmbedkitError, InputError
 from embedkit.outputs import replacing
 
 VERSION = 1
+# What h5py, NumPy and the JSON reader raise when a file is not as they expect.
+_FROM_DAMAGE = (
+    OSError, LookupError, ValueError, TypeError, AttributeError, RuntimeError, ArithmeticError
+)  # fmt: skip
 
 
 class DamageError(Exception):
     """A part of a file is not as the format has it."""
+
+
+def _check_type(stored: Any, name: str) -> None:
+    """The HDF5 library can crash on reading other classes, if their description is damaged."""
+    plain = (h5py.h5t.INTEGER, h5py.h5t.FLOAT, h5py.h5t.STRING, h5py.h5t.ENUM)
+    if stored.get_type().get_class() not in plain:
+        raise DamageError(f"{name} holds neither numbers nor strings")
 
 
 def is_hdf5(path: str | os.PathLike[str]) -> bool:
@@ -67,6 +78,7 @@ class Reader:
         dataset = self._member(key)
         if dataset.external or dataset.is_virtual or dataset.chunks:
             raise DamageError(f"/{key} is not stored contiguously in the file")
+        _check_type(dataset.id, f"/{key}")
         sizes = zip(shape, dataset.shape, strict=False)
         if dataset.ndim != len(shape) or any(size not in (None, found) for size, found in sizes):
             raise DamageError(f"/{key} has the wrong shape, {dataset.shape}")
@@ -81,6 +93,7 @@ class Reader:
         attributes = self._member(group).attrs
         if name not in attributes:
             raise DamageError(f"/{group} has no attribute {name!r}")
+        _check_type(attributes.get_id(name), f"the attribute {name!r}")
         return attributes[name]
 
     def array(self, key: str, dtypes: str, *shape: int | None) -> Array:
@@ -93,7 +106,7 @@ class Reader:
         return flat.reshape(tuple(dataset.shape))
 
     def strings(self, key: str, length: int | None = None) -> list[str]:
-        return [text.decode() for text in self._dataset(key, (length,))[()].tolist()]
+        return list(map(bytes.decode, self._dataset(key, (length,))[()].tolist()))
 
 
 @contextmanager
@@ -105,13 +118,14 @@ def reading(path: str | os.PathLike[str]) -> Iterator[Reader]:
             with h5py.File(path, "r", locking=False) as file:
                 if "kind" not in file.attrs or "version" not in file.attrs:
                     raise InputError(f"{path} is an HDF5 file, but embedkit did not write it.")
-                if (version := file.attrs["version"]) > VERSION:
+                reader = Reader(file, np.memmap(stream, mode="r"))
+                if (version := reader.attribute("version")) > VERSION:
                     raise InputError(
                         f"{path} has format version {version}, and this embedkit reads up to "
                         f"{VERSION}. Upgrade embedkit."
                     )
-                yield Reader(file, np.memmap(stream, mode="r"))
+                yield reader
         except EmbedkitError:
             raise
-        except (DamageError, OSError, KeyError, ValueError, TypeError, AttributeError) as error:
+        except (DamageError, *_FROM_DAMAGE) as error:
             raise InputError(f"{path} is damaged: {error}. Copy or build it again.") from error

@@ -34,7 +34,8 @@ def read_vectors(file: Reader, vocabulary: Vocabulary, recipe: Recipe) -> Embedd
         matrix, labels = read_matrix(file, "vectors", "<f4", len(vocabulary))
         return Embeddings(vocabulary, matrix, recipe, metric, contexts=labels)
     matrix, ngrams = file.array("vectors", "<f4", len(vocabulary), None), None
-    if "ngrams" in file:
-        keys = file.array("ngrams/keys", "<u8", None)
+    if not matrix.size:
+        raise DamageError("/vectors has no dimensions")
+    if "ngrams" in file and len(keys := file.array("ngrams/keys", "<u8", None)):
         ngrams = Ngrams(keys, file.array("ngrams/vectors", "<f2", len(keys), matrix.shape[1]))
     return Embeddings(vocabulary, matrix, recipe, metric, ngrams)

@@ -6,6 +6,7 @@ import numpy as np
 
 from embedkit import files, progress
 from embedkit.arrays import Array
+from embedkit.conll import NO_WORD, MalformedError, check_numbering, parents_of
 from embedkit.corpus import ARC, FILE_END, Links
 from embedkit.errors import InputError
 from embedkit.locations import File
@@ -15,41 +16,44 @@ from embedkit.text.encoder import Encoder
 FIELDS = {"form": 1, "lemma": 2}
 HEAD, RELATION, COLUMNS = 6, 7, 10
 BLOCK_TOKENS = 1 << 16
+MAX_WORDS = 100_000
 
 Sentence = list[tuple[int, list[str]]]
 
 
 def _sentences(path: File, lines: Iterable[str]) -> Iterator[Sentence]:
-    """Each word's line number and cells. Multi-word ranges and empty nodes are not words."""
+    """Each word's line number and cells."""
     sentence: Sentence = []
     for number, line in enumerate(lines, 1):
         if not line.strip():
             if sentence:
                 yield sentence
             sentence = []
-        elif not line.startswith("#"):
+        elif not NO_WORD.match(line):
             cells = line.split("\t")
             if len(cells) < COLUMNS or "\0" in line:
                 raise InputError(
                     f"{path}, line {number}: CoNLL-U has {COLUMNS} columns between tabs, but "
                     f"this is {line!r:.60}."
                 )
-            if "-" not in cells[0] and "." not in cells[0]:
-                if cells[0].strip() != str(len(sentence) + 1):
-                    raise InputError(
-                        f"{path}, line {number}: expected word {len(sentence) + 1}, but found "
-                        f"{cells[0]!r:.20}. Is the blank line between two sentences missing?"
-                    )
-                sentence.append((number, cells))
+            if len(sentence) == MAX_WORDS:
+                _parents(path, sentence)  # Most likely, the blank lines are missing.
+                raise InputError(
+                    f"{path}, line {number}: the sentence is past our limit of {MAX_WORDS:,} words."
+                )
+            sentence.append((number, cells))
     if sentence:
         yield sentence
 
 
-def _head(path: File, number: int, head: str, words: int) -> int:
-    """The head's number, or 0 for the root and for an unparsed word."""
-    if head != "_" and not (head.isdecimal() and len(head) < 10 and int(head) <= words):
-        raise InputError(f"{path}, line {number}: the head {head!r:.20} is not in the sentence.")
-    return 0 if head == "_" else int(head)
+def _parents(path: File, sentence: Sentence) -> list[int]:
+    """The place of each word's head, or -1 for the root and for an unparsed word."""
+    try:
+        check_numbering([cells[0].strip() for _, cells in sentence])
+        heads = (cells[HEAD].strip() for _, cells in sentence)
+        return parents_of(["0" if head == "_" else head for head in heads])
+    except MalformedError as error:
+        raise InputError(f"{path}, line {sentence[error.word][0]}: {error.cause}.") from None
 
 
 def token_ids(
@@ -69,9 +73,9 @@ def token_ids(
         return ids
 
     for sentence in _sentences(path, files.lines(path, recipe.encoding, advance)):
-        before = len(tokens) - 1
-        for number, cells in sentence:
-            if head := _head(path, number, cells[HEAD].strip(), len(sentence)):
+        before = len(tokens)
+        for (_, cells), head in zip(sentence, _parents(path, sentence), strict=True):
+            if head >= 0:
                 arcs.append((len(tokens), before + head, links.number(cells[RELATION].strip())))
             # Every word must give one id, even one that spelling reduces to nothing.
             tokens.append(encoder.spelling(cells[field].strip()) or "_")

@@ -119,7 +119,7 @@ def _csv(file: File, recipe: Recipe, advance: Advance) -> Iterator[str]:
             yield delimiter.join(cells)
         elif len(cells) > column and not any(cells[width:]):
             yield cells[column]
-        elif not cells[0].startswith("#"):
+        elif len(cells) > 1 or not cells[0].startswith("#"):
             raise InputError(
                 f"{file}, line {number}: found {len(cells)} cells, not {max(width, column + 1)}. "
                 f"A cell that holds {delimiter!r} or a line end needs quotation marks around it."

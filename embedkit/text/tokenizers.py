@@ -9,7 +9,10 @@ from embedkit.spelling import INVISIBLE
 
 MAX_TOKEN_BYTES = 1000
 WHITESPACE = " \t\n\r\v\f\0"
+BASE64 = string.ascii_letters + string.digits + "+/"
 
+# An encoded image is one token, to be skipped, and not thousands of random words.
+_BLOB = rf"[A-Za-z0-9+/]{{{MAX_TOKEN_BYTES + 1},}}+"
 # Scripts that are written without spaces are taken a character at a time, with its marks.
 _UNSPACED = r"[\p{Ideographic}\p{Han}\p{Hiragana}\p{Yi}\p{Line_Break=Complex_Context}]"
 _KATAKANA = r"[\p{Katakana}ーｰﾞﾟ]"
@@ -41,21 +44,25 @@ class Tokenizer:
     def cut(self, text: str) -> tuple[str, str]:
         """Part text into what is safe to tokenise, and a tail that more text may extend."""
         start = max(0, len(text) - 4 * MAX_TOKEN_BYTES)
-        last = max((found.span() for found in self.token.finditer(text, start)), default=(0, 0))
-        if last[1] < len(text) - MAX_TOKEN_BYTES or last[1] == 0:
-            return text, ""
-        if last[0] <= start + 2 and start:
+        run = len(text.rstrip(BASE64))  # What follows may yet prove to be a blob.
+        spans = [found.span() for found in self.token.finditer(text, start)]
+        first, end = next((span for span in spans if span[1] > run), max(spans, default=(0, 0)))
+        if end == 0 or end < min(run, len(text) - MAX_TOKEN_BYTES):
+            return text[:run], text[run:]
+        if first <= start + 2 and start:
             # The token is too long to keep. Its middle is dropped, and it stays too long.
-            first = max(found.start() for found in self.token.finditer(text))
+            first = max(
+                (f.start() for f in self.token.finditer(text) if f.start() <= first), default=first
+            )
             ends = text[first : first + MAX_TOKEN_BYTES], text[-2 * MAX_TOKEN_BYTES :]
             return text[:first], "".join(ends)
-        return text[: last[0]], text[last[0] :]
+        return text[: min(first, run)], text[min(first, run) :]
 
 
 TOKENIZERS = {
     "words": Tokenizer(
-        WHITESPACE + "".join(set(string.punctuation) - set("'_.,")),
-        regex.compile(rf"\n|{_WORD}", regex.VERSION1),
+        WHITESPACE + "".join(set(string.punctuation) - set("'_.,+/")),
+        regex.compile(rf"\n|{_BLOB}|{_WORD}", regex.VERSION1),
         splits_pieces=True,
     ),
     "whitespace": Tokenizer(WHITESPACE, regex.compile(f"\n|[^{WHITESPACE}]+"), splits_pieces=False),

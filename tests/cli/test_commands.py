@@ -147,3 +147,21 @@ def test_a_word_cannot_steer_the_terminal(run):
 def test_a_folder_may_hold_the_output_but_its_text_is_never_replaced(run, corpus_file, tmp_path):
     (tmp_path / "a.txt").write_bytes(corpus_file.read_bytes())
     assert [run("count", ".", "-o", name).status for name in ("c.h5", "c.h5", "a.txt")] == [0, 0, 2]
+
+
+def test_an_ascii_locale_changes_nothing(tmp_path):
+    (tmp_path / "ü.txt").write_text("café thé crème café", "utf-8")
+    env = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    subprocess.run(
+        [*EMBEDKIT, "build", "ü.txt", "--min-count=1", "-o", "v.h5"], env=env, check=True
+    )
+    found = subprocess.check_output([*EMBEDKIT, "similar", "v.h5", "café"], env=env)
+    assert sorted(found.decode().split()[::2]) == ["crème", "thé"]
+
+
+def test_the_work_goes_on_when_nobody_reads_its_notes(tmp_path):
+    (tmp_path / "in").write_text("a 1 2\na 3 4\n")
+    reader, writer = os.pipe()
+    os.close(reader)
+    subprocess.run([*EMBEDKIT, "import", "in", "-o", "v.h5"], stderr=writer, check=True)
+    assert embedkit.load("v.h5").words == ["a"]

@@ -44,7 +44,7 @@ def test_a_treebank_also_serves_windows_over_lemmas(count):
     ("text", "cause"),
     [
         (conllu("1 a a 7 x"), "line 1: the head"),
-        (conllu("1 a a 0 x", "1 b b 0 x"), "line 2: expected word 2"),
+        (conllu("1 a a 0 x", "1 b b 0 x"), "line 2: the word's number is '1', not 2"),
         ("\n1 a a _ _ _ 0 x _ _\n", "line 2: CoNLL-U has 10 columns"),
         (conllu("1 a a _ _"), "no heads"),
     ],

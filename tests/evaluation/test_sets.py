@@ -23,6 +23,8 @@ def read(tmp_path):
         "My ratings\n\nscore\tword1\tword2\tsd\n7.5\tcat\tdog\t1\n3\tsun\tmoon\t2\n",
         "word1,word2,mean_freq,score\ncat,dog,1,7.5\nsun,moon,2,3\n",
         "SD(SimLex)\tword1\tword2\tSimLex999\n1\tcat\tdog\t7.5\n2\tsun\tmoon\t3\n",
+        "# Word 1\tWord 2\tsd\tscore\ncat\tdog\t1\t7.5\nsun\tmoon\t1\t3\n",
+        'word2,word1,score,note\ndog,cat,"7,5","pets,\nboth"\nmoon,sun,3,\n',
         "id,word1,word2,rating\n1,cat,dog,7.5\n2,sun,moon,3\n",
     ],
 )
@@ -36,6 +38,8 @@ def test_pairs_are_read_however_they_are_saved(read, text):
     [
         ("a b 1\nc d high\ne f 2\n", "line 2"),
         ("a b 1\nc d\ne f 2\n", "line 2"),
+        ("a b n/a\nc d 1\ne f 2\n", "line 1"),
+        ("word1,word2,score\na,b,\nc,d,1\ne,f,2\n", "line 2"),
         ("a,b,7,5\nc,d,3,1\n", "both hold numbers"),
         (": part\na b c d\na b c\n", "line 3"),
         ("N,a,b,7\nN,c,d,3\n", "may not be the words"),
@@ -51,6 +55,15 @@ def test_a_row_is_never_dropped_in_silence(read, text, cause):
 def test_a_first_row_with_no_rating_is_reported(read, caplog):
     assert len(read("a b\nc d 1\ne f 2\n").pairs) == 2
     assert "line 1 has no rating" in caplog.text
+
+
+def test_a_row_that_passes_for_a_comment_is_reported(read, caplog):
+    assert read("wa b 1\n#c d 2\ne f 3\n").pairs == [("wa", "b"), ("e", "f")]
+    assert "line 2 starts with #" in caplog.text
+
+
+def test_analogies_may_have_a_title_and_named_columns(read):
+    assert read("Mine\nid;word3;word4;word1;word2\n1;c;d;a;b\n").questions == [list("abcd")]
 
 
 def test_analogies_keep_their_sections(read):

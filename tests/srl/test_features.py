@@ -1,4 +1,6 @@
 import csv
+import shutil
+import subprocess
 
 import h5py
 import mmh3
@@ -91,6 +93,17 @@ def test_every_file_holds_the_same_rows(run, sample_vectors, tmp_path):
         "ARG0",
         "program",
     ]
+
+
+@pytest.mark.skipif(not shutil.which("liblinear-train"), reason="LIBLINEAR is not installed")
+def test_liblinear_learns_from_our_svmlight_file(run, tmp_path):
+    rows, model, answers = (tmp_path / name for name in ("x.svm", "model", "answers"))
+    assert run("srl", "features", DEV, "--buckets", 9999, "-o", rows).status == 0
+    subprocess.run(["liblinear-train", "-q", rows, model], check=True)
+    subprocess.run(["liblinear-predict", "-q", rows, model, answers], check=True)
+    labels = {row["number"]: row["label"] for row in table(tmp_path / "x.svm.labels.tsv")}
+    found = [labels[number] for number in answers.read_text().split()]
+    assert (srl.features(DEV).y == found).mean() > 0.95
 
 
 def test_svmlight_numbers_keep_seven_digits():

@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from embedkit import InputError, srl
@@ -51,6 +53,38 @@ def test_conversion_keeps_trees_and_roles(sample, tmp_path):
         assert (again.layout, roles(again)) == (name.removesuffix("-predicted"), roles(kept))
         for one, other in zip(treebank, again, strict=True) if name not in ("up2", "props") else ():
             assert (one.words, one.tags, one.tree) == (other.words, other.tags, other.tree)
+
+
+def random_sentence(draw, spans):
+    size = draw.randint(1, 8)
+    words = draw.choices(["a", "#", "(", "*", "_", "-", "1", "Y", "é\u00a0", "漢", "1-2"], k=size)
+    predicates = [word for word in range(size) if draw.random() < 0.3]
+    lines = []
+    for word, form in enumerate(words):
+        roleset = "do.01" if word in predicates else "-"
+        marks = ["V" if word == p else draw.choice(["", "ARG0", "ARGM-TMP"]) for p in predicates]
+        if spans:
+            tree = "(S" * (word == 0) + draw.choice(["*", "(NP*)"]) + ")" * (word == size - 1)
+            cells = ["d", 0, word, form, "NN", tree, roleset[:2], roleset]
+            cells += [f"({mark}*)" if mark else "*" for mark in marks]
+        else:
+            cells = [word + 1, form, "l", "_", "NN", "_", draw.randint(0, word), "dep", "_", "_"]
+            cells += [roleset, *(mark or "_" for mark in marks)]
+        lines.append("\t".join(map(str, cells)) + "\n")
+    return "".join(lines)
+
+
+@pytest.mark.parametrize("name", LAYOUTS)
+def test_random_sentences_come_back_from_each_layout(tmp_path, name):
+    for seed in range(40):
+        draw = random.Random(seed)
+        text = "\n".join(random_sentence(draw, LAYOUTS[name].spans) for _ in range(3))
+        (tmp_path / "in").write_text(text, "utf-8")
+        srl.write(treebank := srl.read(tmp_path / "in"), tmp_path / "out", format=name)
+        again = srl.read(tmp_path / "out", format=name)
+        assert roles(again) == roles(treebank)
+        if not LAYOUTS[name].companion:
+            assert [(s.words, s.tree) for s in again] == [(s.words, s.tree) for s in treebank]
 
 
 @pytest.mark.parametrize(
@@ -164,3 +198,23 @@ def test_an_output_is_compressed_as_its_name_says(written, tmp_path, suffix):
 
 def test_an_index_gives_a_sentence(written):
     assert srl.read(written(UP))[0].words == ("Dogs", "bark")
+
+
+def test_a_wrong_format_is_refused_or_changes_nothing(sample, tmp_path):
+    treebank, refused = srl.read(sample[1]), 0
+    for written_as in (name for name, one in LAYOUTS.items() if one.spans == treebank.spans):
+        srl.write(treebank, path := tmp_path / written_as, format=written_as)
+        expected = srl.read(path, format=written_as, arguments=False).sentences
+        for name in LAYOUTS:
+            try:
+                assert srl.read(path, format=name, arguments=False).sentences == expected
+            except InputError:
+                refused += 1
+    assert refused > 30
+
+
+@pytest.mark.parametrize("names", [("x.conllup.gz", "x.conllu"), ("x.conllup", "x.conllu.xz")])
+def test_stand_off_roles_or_their_sentences_may_be_compressed(written, tmp_path, names):
+    for name, text in zip(names, (HEADS["up2"], UP), strict=True):
+        srl.write(srl.read(written(text)), tmp_path / name)
+    assert srl.read(tmp_path / names[0])[0].words == ("Dogs", "bark")

@@ -2,6 +2,7 @@ import json
 import stat
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import h5py
@@ -10,6 +11,7 @@ import pytest
 
 import embedkit
 from embedkit import InputError, store
+from embedkit.blocks import RowBlocks
 
 
 @pytest.fixture
@@ -57,7 +59,7 @@ def test_the_matrix_is_mapped_and_outlives_a_new_file(copy, topical_lines):
 def test_loading_imports_no_compiler(vectors_file):
     script = "import embedkit, sys; embedkit.load(sys.argv[1]).similar('red1'); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", script, vectors_file], text=True)
-    assert not {"numba", "scipy"} & set(modules.split())
+    assert not {"numba", "scipy", "pyarrow", "pandas", "fsspec"} & set(modules.split())
 
 
 @pytest.mark.parametrize("failure", [KeyboardInterrupt(), OSError(28, "full")])
@@ -91,6 +93,16 @@ def store_outside(file):
     file.create_dataset("vectors", shape, "f4", external=[("other.bin", 0, h5py.h5f.UNLIMITED)])
 
 
+def gather_from_outside(file):
+    layout = h5py.VirtualLayout(shape := file.pop("vectors").shape, "f4")
+    layout[:] = h5py.VirtualSource("other.h5", "vectors", shape)
+    file.create_virtual_dataset("vectors", layout)
+
+
+def with_recipe(text):
+    return lambda file: file["recipe"].__setitem__(0, text)
+
+
 def claim_too_much(file):
     del file["words"]
     file.create_dataset("words", (10**12,), h5py.string_dtype())
@@ -104,6 +116,10 @@ def claim_too_much(file):
         (lambda file: file.pop("words"), "/words is missing"),
         (link_outside, "is a link"),
         (store_outside, "contiguously"),
+        (gather_from_outside, "contiguously"),
+        (with_recipe('{"context": 7}'), "/recipe has 'context'"),
+        (with_recipe("[" * 100_000), "damaged"),
+        (lambda file: file.attrs.update(kind=file.ref), "neither numbers nor strings"),
         (claim_too_much, "claims more"),
     ],
 )
@@ -144,3 +160,30 @@ def test_files_of_format_version_1_open_whole():
     assert (counts["on", "cat"], counts["on", "sat@-1"]) == (0.5, 2)
     assert sparse["on"].tolist() == [2, 0, 2, 0, 0, 0, 0]
     assert vectors.lookup(["cat", "catty"], origins=True)[1].tolist() == ["seen", "composed"]
+
+
+def test_a_recipe_may_outgrow_an_attribute(copy):
+    vectors, inputs = embedkit.load(copy), tuple(f"part-{n}.txt" for n in range(10_000))
+    replace(vectors, recipe=replace(vectors.recipe, inputs=inputs)).save(copy)
+    assert embedkit.load(copy).recipe.inputs == inputs
+
+
+def test_rows_are_looked_up_in_any_order_and_again(vectors_file):
+    vectors, rows = embedkit.load(vectors_file), [9, 2, 9, 0] * 5
+    assert np.array_equal(vectors.lookup([vectors.words[r] for r in rows]), vectors.matrix[rows])
+
+
+def test_a_nul_never_reaches_a_stored_word():
+    with pytest.raises(InputError, match="NUL"):
+        embedkit.count([["a\0b"]], min_count=1)
+    with pytest.raises(InputError, match="not a word"):
+        embedkit.Embeddings.from_arrays(["a\0b"], [[1]])
+
+
+def test_offsets_and_frequencies_pass_32_bits(tmp_path):
+    cells, indptr = np.broadcast_to(np.int32(0), 2**32), np.arange(0, 2**32 + 1, 2**28)
+    assert RowBlocks.from_arrays(cells, cells, indptr, 2**28).row_sizes().sum() == 2**32
+    (tmp_path / "a.pairs").write_text(f"a b {2**32}\n")
+    embedkit.count(tmp_path / "a.pairs").save(tmp_path / "c.h5")
+    with h5py.File(tmp_path / "c.h5") as file:
+        assert (file["views/0/indptr"].dtype, file["frequencies"][0]) == (np.int64, 2**32)

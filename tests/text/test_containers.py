@@ -164,6 +164,8 @@ def test_a_stray_quotation_mark_between_tabs_swallows_no_row(tmp_path):
         ("a.csv", b'id,text\n1,"a\nb"\n2,"b\n3,c\n', "line 4: the quotation marks"),
         ("a.parquet", parquet_file(TEXTS)[:-9], "cannot be read as Parquet"),
         ("a.zip", CONTAINERS["a.ZIP"][:-30], "cannot be unzipped"),
+        ("a.zip", zipped({"name": b"a"}).replace(b"name", bytes(4)), "cannot be unzipped"),
+        ("a.zip", zipped({"a": b"a"})[:-6] + b"\0\1\0\0\0\0", "cannot be unzipped"),
         ("a.zip", zipped({".a": b"a"}), "holds no text files"),
         ("a.tar.gz", gzip.compress(b"a"), "Unpack it"),
     ],

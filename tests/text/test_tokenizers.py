@@ -1,3 +1,5 @@
+import base64
+import random
 import unicodedata
 from collections import Counter
 
@@ -71,9 +73,19 @@ def test_an_oversized_token_is_skipped_whole(words_of, monkeypatch, caplog, toke
     assert "more than 1,000 bytes" in caplog.text
 
 
+@pytest.mark.parametrize("chunk", [97, 700, 3999, 10**6])
+@pytest.mark.parametrize("size", [800, 2900, 40_000])
+def test_a_base64_blob_is_one_skipped_token(words_of, monkeypatch, caplog, chunk, size):
+    monkeypatch.setattr(files, "CHUNK_BYTES", chunk)
+    blob = base64.b64encode(random.Random(size).randbytes(size)).decode()
+    found = words_of(f"and/or base64:{blob} c++ " * 3)
+    assert found == {"and": 3, "or": 3, "base64": 3, "c": 3}
+    assert "Skipped 3 tokens" in caplog.text
+
+
 @settings(max_examples=150, derandomize=True, deadline=None)
 @given(
-    st.text("abÉ1 .,'’\n-我カーกิ\u0301\u00ad\u200c", max_size=60),
+    st.text("abÉ1+/ .,'’\n-我カーกิ\u0301\u00ad\u200c", max_size=60),
     st.integers(1, 9),
     st.sampled_from(list(TOKENIZERS)),
 )

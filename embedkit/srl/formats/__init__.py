@@ -7,11 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from embedkit import files
+from embedkit.conll import MalformedError
 from embedkit.datasets import resolve
 from embedkit.errors import InputError, UsageError, check_choice
+from embedkit.locations import COMPRESSIONS
 from embedkit.outputs import writing
 from embedkit.srl.formats import heads, spans, standoff
-from embedkit.srl.formats.layout import Layout, MalformedError
+from embedkit.srl.formats.layout import Layout
 from embedkit.srl.roles import respell
 from embedkit.srl.treebank import BLANK, Block, Sentence, Treebank
 
@@ -36,7 +38,7 @@ LAYOUTS: dict[str, Layout] = {
 _CELL, _BRACKETS = r"[^\t]*\t", r"[^\t]*\*[^\t]*\t"
 _FIRST_LINES = {
     "conll2009": rf"1\t({_CELL}){{5}}(?!\d+\t)({_CELL}){{2}}(\d+\t(\d+|_)|_\t\d+)\t({_CELL}){{2}}",
-    "up1": rf"1\t({_CELL}){{5}}(\d+|_)\t",
+    "up1": rf"1\t({_CELL}){{4}}[^\t*]*\t(\d+|_)\t",
     "conll2012": rf"{_CELL}\d+\t\d+\t({_CELL}){{3}}([^\t*]*\t){{4}}{_BRACKETS}",
     "propbank": rf"{_CELL}\d+\t\d+\t({_CELL}){{3}}",
     "conll2005-full": rf"{_CELL}{_BRACKETS}[^\t*]*\t({_BRACKETS}){{3}}",
@@ -44,6 +46,8 @@ _FIRST_LINES = {
     "up2": rf"1\t{_CELL}((_|[^\t]+:\d[^\t]*)\t){{2}}$",
     "props": rf"{_CELL}({_BRACKETS})+$|-\t$",
 }
+# A file cannot tell which of its gold and predicted columns are wanted.
+_TWINS = {heads.CONLL2009_PREDICTED.name: heads.CONLL2009}
 
 Source = str | os.PathLike[str]
 Data = Treebank | Source
@@ -78,6 +82,38 @@ def _recognise(lines: list[str], path: Path) -> Layout:
     return heads.UP_OTHERS if name == "up1" and any(map(_is_flagged, lines)) else LAYOUTS[name]
 
 
+def _check_named(layout: Layout, lines: list[str], path: Path) -> None:
+    """Refuse a name that the file contradicts: its columns would be taken for others."""
+    try:
+        found = _recognise(lines, path)
+    except InputError:
+        return  # Parsing will tell what is amiss.
+    if found in (layout, _TWINS.get(layout.name)):
+        return
+    rows = [found.split(line) for line in lines[:10_000] if line and found.is_word(line)]
+    if found.name == "up1" and layout.name.startswith("conll2009"):
+        fits = all(len(row) >= 12 and row[10] == row[11] == BLANK for row in rows)  # Not parsed.
+    elif (found.name, layout.name) in (("up1", "up1-other"), ("propbank", "conll2012")):
+        # The two agree up to the predicates, so either serves a file that marks none.
+        fits = all(heads.EMPTY.issuperset(row[found.width - 1 : found.width]) for row in rows)
+        fits = fits or (found.spans and not any("." in "".join(row[7:8]) for row in rows))
+    else:
+        fits = False
+    if not fits:
+        raise InputError(
+            f"{path} has the columns of {found.name}, not those of {layout.name}. Leave out "
+            f"--format, or give --format {found.name}."
+        )
+
+
+def _beside(path: Path, suffix: str) -> Path | None:
+    """The file with this suffix in place of the path's own. Either may be compressed."""
+    plain = path.with_suffix("") if path.suffix.lower() in COMPRESSIONS else path
+    ends = (suffix + end for end in ("", *COMPRESSIONS) if suffix)
+    others = (plain.with_suffix(case(end)) for end in ends for case in (str.lower, str.upper))
+    return next((other for other in others if other not in (path, plain) and other.is_file()), None)
+
+
 def _lines(path: Path, encoding: str) -> list[str]:
     return [line.strip(" \t") for line in files.lines(path, files.check_encoding(encoding))]
 
@@ -108,6 +144,8 @@ def read(
     """
     layout, path = named(format) if format else None, resolve(path)
     lines = _lines(path, encoding)
+    if layout:
+        _check_named(layout, lines, path)
     layout = layout or _recognise(lines, path)
     parsed = [_parse(block, layout, path, arguments) for block in layout.blocks(lines)]
     if not parsed:
@@ -115,9 +153,7 @@ def read(
     treebank = Treebank(parsed, str(path), layout.name, layout.spans, (path,))
     if sentences and not layout.companion:
         raise UsageError(f"{path} has its own words, so it takes no --sentences.")
-    beside = path.with_suffix(layout.companion)
-    if sentences or (layout.companion and beside != path and beside.is_file()):
-        text = resolve(sentences or beside)
+    if text := resolve(sentences) if sentences else _beside(path, layout.companion):
         joined = list(_joined(treebank, text, encoding))
         return replace(treebank, sentences=joined, files=(path, text))
     return treebank
@@ -143,7 +179,8 @@ def _companions(roles: Treebank, path: Path, encoding: str) -> list[Sentence]:
     if roles.spans:
         found = [_bare(block) for block in spans.PROPS.blocks(_lines(path, encoding))]
     else:
-        found = list(read(path, format="up1", encoding=encoding, arguments=False))
+        layout = heads.UP_ENGLISH
+        found = [_parse(b, layout, path, False) for b in layout.blocks(_lines(path, encoding))]
         known = {_identifier(sentence): sentence for sentence in found}
         wanted = list(map(_identifier, roles))
         if len(known) == len(found) and all(name and name in known for name in wanted):

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from embedkit.srl.formats.layout import Cells, MalformedError
+from embedkit.conll import MalformedError
+from embedkit.srl.formats.layout import Cells
 from embedkit.srl.treebank import Argument, Tree
 
 MAX_DEPTH = 250

@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
+from embedkit.conll import NO_WORD, MalformedError, check_numbering, parents_of
 from embedkit.srl.formats.layout import (
     Cells,
     Layout,
-    MalformedError,
     Rows,
     refill,
     split_at_blanks,
@@ -15,26 +15,13 @@ from embedkit.srl.formats.layout import (
 from embedkit.srl.treebank import BLANK, Argument, Block, Frame, Sentence, Tree
 
 EMPTY = frozenset(("_", "-", ""))
-_NO_WORD = re.compile(r"#|\d+[-.]\d+\s")  # A comment, a multi-word token or an empty node.
 _UNANNOTATED = re.compile(r"#\s*propbank\s*=")
-
-
-def check_numbering(numbers: Cells) -> None:
-    for word, number in enumerate(numbers):
-        if number != str(word + 1):
-            hint = "; a blank line must end each sentence" * (number == "1")
-            raise MalformedError(word, f"the word's number is {number!r}, not {word + 1}{hint}")
 
 
 def dependency_tree(heads: Cells, relations: Cells) -> Tree | None:
     if EMPTY.issuperset(heads):
         return None
-    known = {str(number): number - 1 for number in range(len(heads) + 1)}
-    try:
-        parents = [known[head] for head in heads]
-    except KeyError as error:
-        cause = f"the head is {error.args[0]!r}, not a number from 0 to {len(heads)}"
-        raise MalformedError(heads.index(error.args[0]), cause) from None
+    parents = parents_of(heads)
     # Each climb stops at a word that an earlier one reached, so that all of them take linear time.
     reached_by = [-1] * len(parents)
     for word in range(len(parents)):
@@ -60,7 +47,7 @@ class HeadLayout(Layout):
     """If it does not mark V, a Y comes before the roleset."""
 
     def is_word(self, line: str) -> bool:
-        return not _NO_WORD.match(line)
+        return not NO_WORD.match(line)
 
     def split(self, line: str) -> list[str]:
         if "\t" not in line:

@@ -5,19 +5,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from embedkit.conll import MalformedError
 from embedkit.srl.treebank import Argument, Block, Frame, Sentence
 
 Rows = list[list[str]]
 Cells = Sequence[str]
 
 _GAP = re.compile(r"[ \t]+")
-
-
-class MalformedError(Exception):
-    """What is wrong at one word of a sentence. The reader adds the file and the line."""
-
-    def __init__(self, word: int, cause: str) -> None:
-        self.word, self.cause = word, cause
 
 
 def split_at_blanks(line: str) -> list[str]:

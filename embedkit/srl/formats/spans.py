@@ -4,12 +4,12 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from embedkit.conll import MalformedError
 from embedkit.srl.formats import brackets
 from embedkit.srl.formats.heads import EMPTY
 from embedkit.srl.formats.layout import (
     Cells,
     Layout,
-    MalformedError,
     Rows,
     refill,
     split_at_blanks,

@@ -3,8 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from embedkit.srl.formats.heads import EMPTY, HeadLayout, check_numbering
-from embedkit.srl.formats.layout import Cells, MalformedError, Rows
+from embedkit.conll import MalformedError, check_numbering
+from embedkit.srl.formats.heads import EMPTY, HeadLayout
+from embedkit.srl.formats.layout import Cells, Rows
 from embedkit.srl.treebank import BLANK, Argument, Block, Frame, Sentence, Tree
 
 HEADER = "# global.columns = ID UP:PRED UP:ARGHEADS UP:ARGSPANS"

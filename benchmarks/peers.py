@@ -50,13 +50,13 @@ def train_fasttext(corpus: Path, folder: Path) -> Cost:
     return run("fasttext", "skipgram", "-input", corpus, "-output", folder / "vectors", *options)
 
 
-def count_glove(programs: Path, corpus: Path, folder: Path) -> Cost:
+def count_glove(programs: Path, corpus: Path, folder: Path, memory: int = 4) -> Cost:
     """Write GloVe's vocab.txt and cooccurrence.bin for a harmonic window of 5."""
     vocab = folder / "vocab.txt"
     cost = run(programs / "vocab_count", "-min-count", MIN_COUNT, stdin=corpus, stdout=vocab)
     options = ["-vocab-file", vocab, "-window-size", 5, "-overflow-file", folder / "overflow"]
     cells = folder / "cooccurrence.bin"
-    return cost + run(programs / "cooccur", *options, stdin=corpus, stdout=cells)
+    return cost + run(programs / "cooccur", *options, "-memory", memory, stdin=corpus, stdout=cells)
 
 
 def train_glove(programs: Path, corpus: Path, folder: Path) -> Cost:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from embedkit.embeddings import Embeddings
     from embedkit.evaluation import evaluate
     from embedkit.explanation import explain
+    from embedkit.merging import merge
     from embedkit.pipeline import build, count
     from embedkit.plotting import plot
     from embedkit.store import load
@@ -34,6 +35,7 @@ __all__ = [
     "export",
     "fetch",
     "load",
+    "merge",
     "plot",
 ]
 
@@ -50,6 +52,7 @@ _HOMES = {
     "export": "store.export",
     "fetch": "datasets",
     "load": "store",
+    "merge": "merging",
     "plot": "plotting",
 }
 

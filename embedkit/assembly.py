@@ -1,45 +1,64 @@
 """Weight each view of the counts on its own, and set the views side by side."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
-from scipy import sparse
 
-from embedkit import progress, threads
+from embedkit import progress
+from embedkit.algebra.joining import joined
 from embedkit.arrays import Sparse
-from embedkit.blocks import RowBlocks
+from embedkit.blocks import RowBlocks, stacked
 from embedkit.counting import Context
 from embedkit.counts import View, column_labels
 from embedkit.errors import InputError
 from embedkit.margins import Margins
 from embedkit.table import Table
 from embedkit.weighting import Weighting
+from embedkit.workspace.base import Arrays
+from embedkit.workspace.held import Held
+
+Pieces = Sequence[tuple[Held, slice]]
 
 
 def _weighted(view: View, context: Context, weighting: Weighting, sketch: bool) -> Table:
     margins = Margins.of(view.cells, view.unit, context.columns_are_documents)
     most = None if sketch else context.max_columns or None
     kept = np.sort(np.argsort(-margins.columns, kind="stable")[:most])
-    weigh, blocks = weighting.weigher(margins, view.unit, kept), []
-    with progress.task("Weighting", len(view.cells.blocks), "blocks") as advance:
-        for block in threads.stream(weigh, view.cells.drain()):
-            blocks.append(block)
+    weigh, held = weighting.weigher(margins, view.unit, kept), []
+    with progress.task("Weighting", len(view.cells.held), "blocks") as advance:
+        for block in view.cells.map(weigh, drain=True):
+            held.append(block)
             advance(1)
-    return Table(RowBlocks(blocks), [view.labels[column] for column in kept.tolist()])
+    matrix = replace(view.cells, held=held, columns=len(kept))
+    return Table(matrix, [view.labels[column] for column in kept.tolist()])
 
 
-def _norm(matrix: RowBlocks) -> float:
-    squares = threads.each(lambda block: np.square(block.data).sum(dtype=float), matrix.blocks)
-    return float(np.sqrt(sum(squares)))
+def _squares(block: Sparse) -> float:
+    return float(np.square(block.data).sum(dtype=float))
 
 
-def _side_by_side(first: RowBlocks, *others: RowBlocks) -> RowBlocks:
-    def join(part: tuple[slice, Sparse]) -> Sparse:
-        rows, block = part
-        return sparse.hstack([block, *(other.rows(rows) for other in others)], format="csr")
+def _joined(widths: list[int], scales: list[float], views: Sequence[Pieces]) -> Arrays:
+    parts, first = [], 0
+    for pieces, width, scale in zip(views, widths, scales, strict=True):
+        block = stacked(pieces, width)
+        parts.append((block.data * np.float32(scale), block.indices + first, block.indptr))
+        first += width
+    return joined(parts)
 
-    spans = [rows for rows, _ in first]
-    return RowBlocks(list(threads.stream(join, zip(spans, first.drain(), strict=True))))
+
+def _side_by_side(views: list[RowBlocks], scales: list[float]) -> RowBlocks:
+    first, *others = views
+    widths, spans = [view.columns for view in views], first.spans
+
+    def parts() -> Iterator[list[Pieces]]:
+        for rows, held in zip(spans, first.drain(), strict=True):
+            own = [(held, slice(0, rows.stop - rows.start))]
+            yield [own, *(other.pieces(rows) for other in others)]
+
+    held = list(first.workspace.make(partial(_joined, widths, scales), parts()))
+    return replace(first, held=held, columns=sum(widths))
 
 
 def assemble(
@@ -55,16 +74,16 @@ def assemble(
     Values that must stay counts are only multiplied by it. The views are used up.
     """
     tables = [_weighted(*pair, weighting, sketch) for pair in zip(views, contexts, strict=True)]
-    if not any(table.matrix.nnz for table in tables):
+    matrices = [table.matrix for table in tables]
+    if not any(matrix.nnz for matrix in matrices):
         raise InputError(
             f"No word has a context that keeps any weight under {weighting.name}. Give more text, "
             "with several words on a line, or lower --min-count."
         )
     if len(tables) == 1:
         return tables[0]
-    for table, context in zip(tables, contexts, strict=True):
-        scale = np.float32(context.mix / (1 if as_counts else _norm(table.matrix) or 1))
-        for block in table.matrix.blocks:
-            block.data *= scale
-    matrix = _side_by_side(*(table.matrix for table in tables))
-    return Table(matrix, column_labels([table.labels for table in tables]))
+    scales = [
+        context.mix / (1 if as_counts else sum(matrix.collect(_squares)) ** 0.5 or 1)
+        for matrix, context in zip(matrices, contexts, strict=True)
+    ]
+    return Table(_side_by_side(matrices, scales), column_labels([t.labels for t in tables]))

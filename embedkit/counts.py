@@ -11,6 +11,7 @@ from embedkit.blocks import RowBlocks, csr
 from embedkit.errors import UnknownWordError, did_you_mean
 from embedkit.recipe import Recipe
 from embedkit.vocabulary import Vocabulary
+from embedkit.workspace.base import Workspace
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,13 +23,13 @@ class View:
     unit: int
     """The integer that stands for a count of 1."""
 
-    def loan(self) -> "View":
-        """The same blocks in a list of its own, which the borrower may drain."""
-        return replace(self, cells=RowBlocks(list(self.cells.blocks)))
+    def lent_to(self, workspace: Workspace) -> "View":
+        return replace(self, cells=self.cells.lent_to(workspace))
 
-    def real(self, block: Sparse) -> Sparse:
-        """One of the blocks in real units."""
-        return csr(block.data / self.unit, block.indices, block.indptr, block.shape[1])
+    def real(self) -> Sparse:
+        """All the cells, in real units."""
+        cells = self.cells.whole()
+        return csr(cells.data / self.unit, cells.indices, cells.indptr, len(self.labels))
 
 
 def column_labels(views: list[list[str]]) -> list[str]:
@@ -63,7 +64,7 @@ class Counts:
     @cached_property
     def matrix(self) -> Sparse:
         """SciPy CSR, float64, [words, contexts], in real units."""
-        views = [RowBlocks([*map(view.real, view.cells.blocks)]).whole() for view in self.views]
+        views = [view.real() for view in self.views]
         return views[0] if len(views) == 1 else sparse.hstack(views, format="csr")
 
     @cached_property

@@ -16,6 +16,14 @@ class InputError(EmbedkitError, ValueError):
     """A file or a corpus cannot be used as it is."""
 
 
+class CeilingError(EmbedkitError):
+    """A job needs more memory than it may use."""
+
+
+class ClusterError(EmbedkitError):
+    """A cluster cannot be reached, or cannot do the work."""
+
+
 class UnknownWordError(EmbedkitError, KeyError):
     """A word is not in the vocabulary."""
 

@@ -6,7 +6,7 @@ import stat
 import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from typing import IO, TYPE_CHECKING, Any, Self
@@ -82,6 +82,12 @@ class File:
     def is_pipe(self) -> bool:
         """Whether it can be read only once."""
         return self.size is None and not is_url(self.location)
+
+    def absolute(self) -> Self:
+        """As a process in another folder can find it."""
+        if self.archive:
+            return replace(self, archive=self.archive.absolute())
+        return replace(self, location=os.path.abspath(self.location)) if self.path else self
 
     def open(self) -> AbstractContextManager[IO[bytes]]:
         if self.archive:

@@ -1,13 +1,12 @@
 """Fit a weighting or a reduction on any record-by-feature matrix, and apply it to new rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 from numpy.typing import DTypeLike
 from scipy import sparse
 
-from embedkit import threads
 from embedkit.arrays import Array, Sparse
 from embedkit.blocks import RowBlocks
 from embedkit.margins import Margins
@@ -42,7 +41,7 @@ class Weigher:
     def apply(self, matrix: Array | Sparse) -> Sparse:
         """float32 CSR."""
         rows = _blocks(matrix, np.float64, len(self.margins.columns))
-        return RowBlocks(threads.each(self.method.weigher(self.margins), rows.blocks)).whole()
+        return replace(rows, held=list(rows.map(self.method.weigher(self.margins)))).whole()
 
 
 @dataclass(frozen=True, eq=False)

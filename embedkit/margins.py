@@ -1,6 +1,8 @@
 """What a weighting learns from a whole matrix."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -8,6 +10,7 @@ import numpy as np
 from embedkit.arrays import Array
 from embedkit.blocks import RowBlocks
 from embedkit.kernel import kernel
+from embedkit.workspace.held import Held
 
 
 @kernel
@@ -15,6 +18,13 @@ def _add_columns(data: Array, indices: Array, sums: Array) -> None:
     for at in range(len(data)):
         sums[np.uint32(indices[at]), 0] += data[at]
         sums[np.uint32(indices[at]), 1] += 1
+
+
+def _column_sums(width: int, band: Sequence[Held]) -> Array:
+    sums = np.zeros((width, 2))
+    for held in band:
+        _add_columns(held[0], held[1], sums)
+    return sums
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,10 +39,10 @@ class Margins:
 
     @classmethod
     def of(cls, counts: RowBlocks, unit: int = 1, documents: bool = False) -> Self:
-        sums = np.zeros((counts.shape[1], 2))
-        for block in counts.blocks:
-            _add_columns(block.data, block.indices, sums)
-        return cls(sums[:, 0] / unit, sums[:, 1], counts.shape[0], documents)
+        (height, width), workspace = counts.shape, counts.workspace
+        parts = workspace.collect(partial(_column_sums, width), workspace.bands(counts.held))
+        sums = sum(parts, np.zeros((width, 2)))
+        return cls(sums[:, 0] / unit, sums[:, 1], height, documents)
 
 
 def keep_shares(totals: Array, threshold: float) -> Array:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 from numbers import Integral
-from typing import Any, TypedDict
+from typing import Any
 
 from embedkit.arrays import as_list
 from embedkit.counting import Context
@@ -14,13 +14,14 @@ from embedkit.metrics import AS_COSINE
 from embedkit.progress import log
 from embedkit.recipe import Recipe, flag
 from embedkit.reduction import Reduction, Unreduced
+from embedkit.resources import Resources
 from embedkit.text.conllu import FIELDS
 from embedkit.text.listing import FORMATS, RUNNING_TEXT, WITH_FIELDS
 from embedkit.text.tokenizers import TOKENIZERS
 from embedkit.weighting import Raw, TfIdf, Weighting
 
 
-class Options(TypedDict, total=False):
+class Options(Resources, total=False):
     """The keyword arguments of `build` and `count`. None is the same as leaving one out."""
 
     preset: str | None
@@ -111,7 +112,9 @@ def _stored(name: str, value: Any) -> Any:
 
 
 def checked(options: Options) -> dict[str, Any]:
-    return {name: _stored(name, value) for name, value in options.items() if value is not None}
+    """The options that were given, and that decide the result."""
+    given = (item for item in options.items() if item[0] not in Resources.__annotations__)
+    return {name: _stored(name, value) for name, value in given if value is not None}
 
 
 def for_counting(options: Options, inputs: Sequence[str], format: str) -> Recipe:

@@ -1,9 +1,12 @@
 """Write a file so that it appears whole or not at all."""
 
+import glob
 import os
+import platform
 import shutil
+import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -14,12 +17,25 @@ OUR_SUFFIX = ".h5"
 """Such files are not read as part of a folder, so a result may be kept beside its text."""
 
 
+def _sweep(folder: Path, prefix: str) -> None:
+    """Delete what killed processes on this machine had half written under the same name."""
+    for path in folder.glob(f"{glob.escape(prefix)}*.part"):
+        import psutil
+
+        process = path.name.removeprefix(prefix).partition(".")[0]
+        if process.isdecimal() and not psutil.pid_exists(int(process)):
+            with suppress(OSError):
+                path.unlink()
+
+
 def _partial(path: Path) -> Path:
     """A new, empty, hidden file beside the target."""
     if path.exists() and not path.is_file():
         raise InputError(f"Cannot write {path}: it is a folder or a device. Name a file.")
-    partial = path.resolve().with_name(f".{path.name[:50]}.{os.urandom(4).hex()}.part")
+    prefix = f".{path.name[:50]}.{zlib.crc32(platform.node().encode()):08x}."
+    partial = path.resolve().with_name(f"{prefix}{os.getpid()}.{os.urandom(4).hex()}.part")
     try:
+        _sweep(partial.parent, prefix)
         partial.touch(exist_ok=False)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. Check its folder.") from error

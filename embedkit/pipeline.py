@@ -3,95 +3,30 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 from typing import Unpack
 
 import numpy as np
 
-from embedkit import store
+from embedkit import subwords
 from embedkit.algebra.dense import map_rows
 from embedkit.arrays import Array
 from embedkit.assembly import assemble
 from embedkit.blocks import RowBlocks
-from embedkit.counting import Context, count_views
+from embedkit.counting import Context
 from embedkit.counts import Counts, View
 from embedkit.embeddings import Embeddings
 from embedkit.errors import InputError, UsageError
-from embedkit.locations import public
+from embedkit.inputs import Input
 from embedkit.metrics import centred
-from embedkit.options import (
-    VECTOR_OPTIONS,
-    Options,
-    check_against_counts,
-    checked,
-    for_building,
-    for_counting,
-)
+from embedkit.options import VECTOR_OPTIONS, Options, for_building
 from embedkit.progress import log
 from embedkit.recipe import Recipe
 from embedkit.reduction import Reduction, bucket_metric
-from embedkit.store.hdf5 import is_hdf5
-from embedkit.subwords import with_subwords
 from embedkit.table import Table
-from embedkit.text import listing, reading, sources
-from embedkit.text.wordlist import read_words
-from embedkit.threads import each, using
+from embedkit.text.sources import Source
 from embedkit.vocabulary import Vocabulary
 from embedkit.weighting import Raw, Weighting
-
-
-class Input:
-    """A corpus or counts, with the options checked against it before anything is read."""
-
-    def __init__(self, source: sources.Source | Counts, options: Options) -> None:
-        self._parts: list[listing.Part] = []
-        self._token_lists: Iterable[object] = ()
-        self.counts = source if isinstance(source, Counts) else None
-        if not isinstance(source, Counts):
-            named, self._token_lists = sources.sort_out(source)
-            given = checked(options)
-            encoding = given.get("encoding", Recipe.encoding)
-            self._parts = listing.parts_in(named, given.get("format"), encoding)
-            self.counts = _stored_counts(self._parts)
-        if self.counts:
-            check_against_counts(options, self.counts.recipe)
-            self.recipe = self.counts.recipe
-        else:
-            format = options.get("format") or listing.format_of(self._parts)
-            self.recipe = for_counting(options, list(map(public, named)), format)
-
-    @contextmanager
-    def views(self) -> Iterator[tuple[Vocabulary, Iterable[View]]]:
-        """A corpus's views are counted only as they are taken, so they need not all be held."""
-        if self.counts:
-            yield self.counts.vocabulary, map(View.loan, self.counts.views)
-            return
-        recipe = self.recipe
-        with reading.read(self._parts, self._token_lists, recipe, _listed(recipe)) as corpus:
-            yield corpus.vocabulary, count_views(corpus, recipe)
-
-    def counted(self) -> Counts:
-        with self.views() as (vocabulary, views):
-            return Counts(vocabulary, tuple(views), self.recipe)
-
-
-def _stored_counts(parts: list[listing.Part]) -> Counts | None:
-    stored = next((path for part in parts if (path := part.file.path) and is_hdf5(path)), None)
-    if stored is None:
-        return None
-    if len(parts) > 1:
-        raise UsageError(f"{stored} is not text. A counts file must be the only input.")
-    if not isinstance(counts := store.load(stored), Counts):
-        raise InputError(f"{stored} holds vectors. Give text, or a file from `embedkit count`.")
-    return replace(counts, recipe=replace(counts.recipe, inputs=(str(stored),)))
-
-
-def _listed(recipe: Recipe) -> set[str] | None:
-    if recipe.vocab is None:
-        return None
-    path = Path(recipe.vocab)
-    words = store.load(path).words if is_hdf5(path) else read_words(path, recipe.encoding)
-    return set(map(recipe.spelling, words))
+from embedkit.workspace.base import MEMORY, Workspace
 
 
 def weigh(views: Iterable[View], recipe: Recipe) -> Table:
@@ -101,14 +36,28 @@ def weigh(views: Iterable[View], recipe: Recipe) -> Table:
     return assemble(views, contexts, weighting, sketch=bool(recipe.sketch), as_counts=as_counts)
 
 
+def _weighed_once(views: Iterable[View], recipe: Recipe, workspace: Workspace) -> Table:
+    """The table, which an interrupted run may have left."""
+    step = f"table {recipe.weight} {Reduction.parse(str(recipe.reduce)).takes_counts}"
+    if found := workspace.recall(step):
+        held, labels = found
+        return Table(RowBlocks(held, len(labels), workspace), labels)
+    table = weigh(views, recipe)
+    counts = (f"view {number}" for number in range(len(recipe.context)))
+    workspace.record(step, [table.matrix.held, table.labels], replaces=counts)
+    return table
+
+
 def _dense(matrix: RowBlocks) -> Array:
     out = np.empty(matrix.shape, np.float32)
-    each(lambda part: part[1].toarray(out=out[part[0]]), matrix)
+    matrix.visit(lambda rows, block: block.toarray(out=out[rows]))
     return out
 
 
 def reduce(vocabulary: Vocabulary, table: Table, recipe: Recipe) -> Embeddings:
     method, raw = Reduction.parse(str(recipe.reduce)), recipe.weight == Raw.name
+    sizes = *table.matrix.shape, table.matrix.nnz, recipe.dim or recipe.sketch or 0
+    table.matrix.workspace.make_room(method.footprint(*sizes))
     if recipe.dim:
         matrix, metric = method.reduce(table, recipe.dim, recipe.seed), method.metric(raw)
         matrix[table.matrix.row_sizes() == 0] = 0  # A word with no contexts is like no other.
@@ -125,21 +74,17 @@ def reduce(vocabulary: Vocabulary, table: Table, recipe: Recipe) -> Embeddings:
     return Embeddings(vocabulary, matrix, recipe, metric)
 
 
-def add_subwords(vectors: Embeddings) -> Embeddings:
+def add_subwords(vectors: Embeddings, workspace: Workspace = MEMORY) -> Embeddings:
     if not vectors.recipe.subwords:
         return vectors
-    matrix, ngrams = with_subwords(vectors.vocabulary, vectors.matrix)
+    workspace.make_room(subwords.footprint(*vectors.matrix.shape))
+    matrix, ngrams = subwords.with_subwords(vectors.vocabulary, vectors.matrix)
     return replace(vectors, matrix=matrix, metric="cosine", ngrams=ngrams)
 
 
-def count(
-    source: sources.Source, *, threads: int | None = None, **options: Unpack[Options]
-) -> Counts:
-    """Count the contexts of each word in files, folders, or an iterable of token lists.
-
-    >>> count([["a", "b", "a"]], context="window:size=1", min_count=1)["a", "b"]
-    2.0
-    """
+@contextmanager
+def counting(source: Source, options: Options) -> Iterator[Counts]:
+    """The counts. A run that is interrupted before the block ends can be resumed."""
     given = Input(source, options)
     if given.counts:
         raise InputError("The input is already counted. Give it to `embedkit build`.")
@@ -147,21 +92,37 @@ def count(
         sets_buckets = name == "dim" and options.get("preset") == "sketch"
         if options.get(name) is not None and not sets_buckets:
             raise UsageError(f"Counts do not depend on --{name}. Give it to `embedkit build`.")
-    with using(threads):
-        return given.counted()
+    with given.workspace() as workspace:
+        yield given.counted(workspace)
 
 
-def build(
-    source: sources.Source | Counts, *, threads: int | None = None, **options: Unpack[Options]
-) -> Embeddings:
+@contextmanager
+def building(source: Source | Counts, options: Options) -> Iterator[Embeddings]:
+    """The vectors. A run that is interrupted before the block ends can be resumed."""
+    given = Input(source, options)
+    recipe = for_building(options, given.recipe)
+    with given.workspace() as workspace:
+        vocabulary, views = given.views(workspace, recipe)
+        vectors = reduce(vocabulary, _weighed_once(views, recipe, workspace), recipe)
+        vectors = add_subwords(vectors, workspace)
+        yield vectors
+
+
+def count(source: Source, **options: Unpack[Options]) -> Counts:
+    """Count the contexts of each word in files, folders, or an iterable of token lists.
+
+    >>> count([["a", "b", "a"]], context="window:size=1", min_count=1)["a", "b"]
+    2.0
+    """
+    with counting(source, options) as counts:
+        return counts
+
+
+def build(source: Source | Counts, **options: Unpack[Options]) -> Embeddings:
     """Make word vectors from files, folders, an iterable of token lists, or counts.
 
     >>> build([["a", "b", "c", "a"]], preset="classic", min_count=1, dim=2).matrix.shape
     (3, 2)
     """
-    given = Input(source, options)
-    recipe = for_building(options, given.recipe)
-    with using(threads):
-        with given.views() as (vocabulary, views):
-            vectors = reduce(vocabulary, weigh(views, recipe), recipe)
-        return add_subwords(vectors)
+    with building(source, options) as vectors:
+        return vectors

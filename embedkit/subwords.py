@@ -108,6 +108,12 @@ def _standardised(vectors: Array, whitening: float) -> Array:
     return map_rows(lambda part: unit(part @ whiten), rows, rows)
 
 
+def footprint(words: int, dim: int) -> float:
+    """The bytes that `with_subwords` adds: its results, G, and each thread's panels."""
+    panels = min(threads.available(), -(-dim // PANEL))
+    return words * (2 * 4 * dim + 1000 + panels * 14 * 4 * PANEL)
+
+
 def with_subwords(
     vocabulary: Vocabulary, vectors: Array, settings: Settings = DEFAULTS
 ) -> tuple[Array, Ngrams | None]:

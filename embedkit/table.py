@@ -1,13 +1,17 @@
 """The weighted matrix, as it is handed to a reduction."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import numpy as np
 
-from embedkit.arrays import Array
+from embedkit.arrays import Array, Sparse
 from embedkit.blocks import RowBlocks, csr
 from embedkit.margins import Margins
+
+
+def _squared_deviations(mean: Array, block: Sparse) -> Sparse:
+    return csr((block.data - mean.take(block.indices)) ** 2, block.indices, block.indptr, len(mean))
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,10 +29,7 @@ class Table:
     @cached_property
     def variance(self) -> Array:
         """Of each column. Summing deviations leaves that of a constant column exactly 0."""
-        (height, width), mean = self.matrix.shape, self.mean
-        squares = [
-            csr((b.data - mean.take(b.indices)) ** 2, b.indices, b.indptr, width)
-            for b in self.matrix.blocks
-        ]
-        stored = Margins.of(RowBlocks(squares))
+        height, mean = self.matrix.shape[0], self.mean
+        squares = self.matrix.map(partial(_squared_deviations, mean))
+        stored = Margins.of(replace(self.matrix, held=list(squares)))
         return np.asarray((stored.columns + (height - stored.holders) * mean**2) / height)

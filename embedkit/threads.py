@@ -41,6 +41,16 @@ def using(threads: int | None) -> Iterator[None]:
         _threads.reset(token)
 
 
+@contextmanager
+def alone() -> Iterator[None]:
+    """Share out nothing, on a thread of somebody else's pool."""
+    token = _threads.set(1)
+    try:
+        yield
+    finally:
+        _threads.reset(token)
+
+
 def _pool() -> ThreadPoolExecutor:
     # Work that is itself on the pool shares out nothing further.
     return ThreadPoolExecutor(available(), initializer=_threads.set, initargs=(1,))

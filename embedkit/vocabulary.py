@@ -21,6 +21,15 @@ class Vocabulary:
     words: list[str] = field(repr=False)
     frequencies: Array = field(repr=False)
     spelling: Spelling
+    basis: Array | None = field(default=None, repr=False)
+    """The frequencies that came with --vocab."""
+    pruned: bool = True
+    """Whether a word was left out for being rare in this text."""
+
+    @property
+    def reference(self) -> Array:
+        """The frequencies that subsampling goes by."""
+        return self.frequencies if self.basis is None else self.basis
 
     def __len__(self) -> int:
         return len(self.words)
@@ -58,3 +67,9 @@ class Vocabulary:
 
     def suggest(self, word: str) -> str:
         return did_you_mean(self.spelling(word), self.words)
+
+
+def ranking(words: Sequence[str], frequencies: Array) -> Array:
+    """The order of falling frequency, with ties broken by code point."""
+    order = np.array(sorted(range(len(words)), key=words.__getitem__), np.int64)
+    return order[np.argsort(-frequencies[order], kind="stable")]

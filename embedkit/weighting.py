@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -60,6 +61,13 @@ def _compact(values: Array, indices: Array, indptr: Array) -> int:
     return int(size)
 
 
+def _weigh(formula: Formula, unit: int, places: Array, width: int, block: Sparse) -> Sparse:
+    values = formula(Cells(block, unit)).astype(np.float32)
+    indices, indptr = places.take(block.indices), block.indptr.astype(np.int32)
+    size = _compact(values, indices, indptr)
+    return csr(values[:size].copy(), indices[:size].copy(), indptr, width)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Weighting(Method, ABC, family="weighting"):
     @abstractmethod
@@ -74,14 +82,7 @@ class Weighting(Method, ABC, family="weighting"):
         kept = everything if columns is None else columns
         places = np.full(len(everything), -1, np.int32)
         places[kept] = everything[: len(kept)]
-
-        def weigh(block: Sparse) -> Sparse:
-            values = formula(Cells(block, unit)).astype(np.float32)
-            indices, indptr = places.take(block.indices), block.indptr.astype(np.int32)
-            size = _compact(values, indices, indptr)
-            return csr(values[:size].copy(), indices[:size].copy(), indptr, len(kept))
-
-        return weigh
+        return partial(_weigh, formula, unit, places, len(kept))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -89,3 +89,50 @@ def analogies_file(tmp_path_factory):
     path = tmp_path_factory.mktemp("sets") / "analogies.txt"
     path.write_text("".join(lines))
     return path
+
+
+@pytest.fixture
+def cramped(monkeypatch):
+    """Tiny blocks, shards and buffers, with everything on disk and every step recorded."""
+    settings = {
+        "base": {"BLOCK_CELLS": 3000, "SHARD_BYTES": 50_000, "FAN_IN": 3},
+        "bounded": {
+            **dict.fromkeys(["FIRST_ALLOWANCE", "FILL", "WORTH_SECONDS"], 0),
+            **dict.fromkeys(["LEAST_WORKING_BYTES", "MOST_WORKING_BYTES"], 40_000),
+        },
+    }
+    for module, values in settings.items():
+        for name, value in values.items():
+            monkeypatch.setattr(f"embedkit.workspace.{module}.{name}", value)
+    monkeypatch.setattr("embedkit.files.CHUNK_BYTES", 20_000)
+    monkeypatch.setattr("embedkit.counting.walk.REPLAY_TOKENS", 1000)
+
+
+@pytest.fixture(scope="session")
+def assert_same_counts():
+    def check(one, other):
+        assert (one.words, one.contexts) == (other.words, other.contexts)
+        assert np.array_equal(one.vocabulary.frequencies, other.vocabulary.frequencies)
+        for part in ("indptr", "indices", "data"):
+            assert np.array_equal(getattr(one.matrix, part), getattr(other.matrix, part))
+
+    return check
+
+
+@pytest.fixture(scope="session")
+def linked_files(topical_lines, tmp_path_factory):
+    """Three files each of CoNLL-U and of pairs, by format."""
+    folder = tmp_path_factory.mktemp("links")
+    for number in range(3):
+        lines = topical_lines[400 * number : 400 * (number + 1)]
+        trees = [
+            "".join(
+                f"{at}\t{word}\t_\t_\t_\t_\t{at // 2}\trel{(at + number) % 4}\t_\t_\n"
+                for at, word in enumerate(line, 1)
+            )
+            for line in lines
+        ]
+        (folder / f"{number}.conllu").write_text("\n".join(trees))
+        pairs = (f"{line[0]}\t{word}\t{len(word)}\n" for line in lines for word in line)
+        (folder / f"{number}.pairs").write_text("".join(pairs))
+    return {format: sorted(folder.glob(f"*.{format}")) for format in ("conllu", "pairs")}

@@ -23,14 +23,15 @@ def examples(topical_lines, pairs_file, analogies_file, vectors_file, tmp_path, 
     monkeypatch.chdir(tmp_path)
     lines = (" ".join(RENAMED.get(word, word) for word in line) for line in topical_lines)
     Path("corpus.txt").write_text("\n".join(lines))
+    shutil.copy("corpus.txt", "more.txt")
     shutil.copy(pairs_file, "pairs.txt")
     shutil.copy(analogies_file, "analogies.txt")
     shutil.copy(vectors_file, "vectors.h5")
 
 
-@pytest.mark.parametrize("page", ["docs/commands.md", "docs/comparing.md", "docs/other-formats.md"])
+@pytest.mark.parametrize("page", ["commands", "comparing", "other-formats", "scaling"])
 def test_the_commands_run(run, page):
-    commands = "".join(blocks(page, "sh")).replace("\\\n", "").splitlines()
+    commands = "".join(blocks(f"docs/{page}.md", "sh")).replace("\\\n", "").splitlines()
     assert commands
     for command in commands:
         outcome = run(*shlex.split(command)[1:])

@@ -31,7 +31,7 @@ def test_every_weighting_has_an_oracle():
 
 @pytest.mark.parametrize("spec", FORMULAS)
 def test_equals_its_formula_on_a_dense_matrix(spec, monkeypatch):
-    monkeypatch.setattr("embedkit.blocks.BLOCK_CELLS", 50)
+    monkeypatch.setattr("embedkit.workspace.base.BLOCK_CELLS", 50)
     weighted = Weigher.fit(spec, n).apply(n)
     np.testing.assert_allclose(weighted.toarray(), np.where(n > 0, FORMULAS[spec], 0), atol=1e-6)
     assert weighted.data.all()

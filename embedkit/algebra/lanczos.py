@@ -4,6 +4,9 @@ For the same number of products, a Krylov space of narrow blocks holds the leadi
 better than the repeated wide block of a randomised SVD (Musco and Musco 2015).
 """
 
+from collections.abc import Callable
+from typing import TypeVar
+
 import numpy as np
 
 from embedkit import progress, threads
@@ -11,6 +14,8 @@ from embedkit.algebra import dense
 from embedkit.algebra.operator import Operator
 from embedkit.algebra.product import PANEL, empty_panel
 from embedkit.arrays import Array
+
+Result = TypeVar("Result")
 
 # A block's direction is spent if its squared length is below this share of the largest.
 SPENT = 1e-13
@@ -32,9 +37,12 @@ class Krylov:
     def __init__(self, matrix: Operator, capacity: int, seed: int) -> None:
         self._matrix, self._random = matrix, np.random.default_rng(seed)
         height, room = matrix.shape[0], capacity + 2 * PANEL
-        self._parts = threads.spans(height, dense.ROWS_PER_TASK)
-        # A basis vector is a row here, so that room that is never used is never touched.
-        self._basis = np.empty((room, height), np.float32)
+        # The basis is cut by the matrix's rows. A basis vector is a row of each part, so that room
+        # that is never used is never touched.
+        self._parts = [
+            (rows, matrix.rows.workspace.scratch((room, rows.stop - rows.start)))
+            for rows in threads.spans(height, dense.ROWS_PER_TASK)
+        ]
         self._projected = np.zeros((room, room))
         self.size = 0
         """The basis vectors that the matrix has been applied to. One more block waits."""
@@ -53,23 +61,27 @@ class Krylov:
             self._projected[newest.stop : newest.stop + PANEL, newest] = self._append(gram)
             advance(PANEL)
 
+    def _each(self, work: Callable[[slice, Array], Result]) -> list[Result]:
+        """Call the work with each part's rows and its part of the basis."""
+        return threads.each(lambda part: work(part[0], part[1]()), self._parts)
+
     def _remove(self, vectors: slice, scale: Array | None = None) -> tuple[Array, Array]:
         """Scale the block and take these basis vectors out. Returns the overlap and new Gram."""
-        basis, block = self._basis[vectors], self._block
+        block = self._block
 
-        def measure(rows: slice) -> Array:
+        def measure(rows: slice, basis: Array) -> Array:
             if scale is not None:
                 block[rows] = block[rows] @ scale
-            return basis[:, rows] @ block[rows]
+            return basis[vectors] @ block[rows]
 
-        def subtract(rows: slice) -> Array:
-            block[rows] -= basis[:, rows].T @ single
+        def subtract(rows: slice, basis: Array) -> Array:
+            block[rows] -= basis[vectors].T @ single
             precise = block[rows].astype(np.float64)
             return precise.T @ precise
 
-        overlap = np.array(threads.each(measure, self._parts), np.float64).sum(axis=0)
+        overlap = np.array(self._each(measure), np.float64).sum(axis=0)
         single = overlap.astype(np.float32)
-        return overlap, np.sum(threads.each(subtract, self._parts), axis=0)
+        return overlap, np.sum(self._each(subtract), axis=0)
 
     def _append(self, gram: Array) -> Array:
         """Make the block, whose Gram matrix this is, the next basis vectors.
@@ -89,11 +101,11 @@ class Krylov:
             scale, change, spent = _orthonormaliser(gram)
             coordinates = change @ coordinates
 
-        def store(rows: slice) -> None:
+        def store(rows: slice, basis: Array) -> None:
             block[rows] = block[rows] @ scale
-            self._basis[self.size : self.size + PANEL, rows] = block[rows].T
+            basis[self.size : self.size + PANEL] = block[rows].T
 
-        threads.each(store, self._parts)
+        self._each(store)
         return np.asarray(coordinates)
 
     def ritz(self, count: int) -> tuple[Array, Array, Array]:
@@ -108,7 +120,7 @@ class Krylov:
 
     def combine(self, coordinates: Array) -> Array:
         """The vectors with these coordinates in the basis."""
-        basis, single = self._basis[: len(coordinates)], coordinates.astype(np.float32)
-        out = np.empty((basis.shape[1], single.shape[1]), np.float32)
-        threads.each(lambda rows: np.matmul(basis[:, rows].T, single, out=out[rows]), self._parts)
+        single = coordinates.astype(np.float32)
+        out = np.empty((len(self._block), single.shape[1]), np.float32)
+        self._each(lambda rows, basis: np.matmul(basis[: len(single)].T, single, out=out[rows]))
         return out

@@ -10,9 +10,9 @@ from embedkit.algebra.dense import gram
 from embedkit.algebra.product import times
 from embedkit.algebra.transpose import transposed
 from embedkit.arrays import Array
-from embedkit.blocks import RowBlocks
+from embedkit.blocks import RowBlocks, cut_sizes
 
-DENSE_CELLS = 1 << 21
+CELLS_PER_TASK = 1 << 21
 # Below this share of stored cells, a sparse product beats BLAS on the dense rows.
 SPARSE_SHARE = 0.02
 
@@ -65,5 +65,6 @@ class Operator:
             cross = (rows.T @ left - self.right @ (left.T @ left) / 2) @ self.right.T
             return np.asarray((rows.T @ rows).toarray() - cross - cross.T)
 
-        parts = threads.spans(height, max(1, DENSE_CELLS // width) if dense else height)
+        sizes = np.full(height, width) if dense else self.rows.row_sizes()
+        parts = cut_sizes(sizes, CELLS_PER_TASK)
         return sum(threads.stream(part, parts), np.zeros((width, width)))

@@ -4,6 +4,7 @@ The dense operand is taken a panel of columns at a time. A panel is narrow enoug
 the common words to stay in the cache, and for one row of the result to stay in registers.
 """
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,10 @@ from numba import types
 from numba.extending import intrinsic, models, register_model
 
 from embedkit import threads
-from embedkit.arrays import Array, Sparse
+from embedkit.arrays import Array
 from embedkit.blocks import RowBlocks
 from embedkit.kernel import kernel
+from embedkit.workspace.held import Held
 
 PANEL = 32
 _CACHE_LINE = 64
@@ -87,20 +89,26 @@ def empty_panel(rows: int) -> Array:
     return spare[start : start + rows * PANEL].reshape(rows, PANEL)
 
 
+def _aligned(columns: Array) -> Array:
+    """At most PANEL columns as a panel, with no copy if they already are one."""
+    width = columns.shape[1]
+    ready = width == PANEL and columns.dtype == np.float32 and columns.flags.c_contiguous
+    if ready and not columns.ctypes.data % _CACHE_LINE:
+        return columns
+    panel = empty_panel(len(columns))
+    panel[:, :width], panel[:, width:] = columns, 0
+    return panel
+
+
+def _block_times(panel: Array, block: Held, out: Array) -> None:
+    # A panel that has crossed a network may have moved off the cache lines.
+    _multiply(block[0], block[1], block[2], _aligned(panel), out)
+
+
 def _times_panel(matrix: RowBlocks, columns: Array) -> Array:
-    panel, width = columns, columns.shape[1]
-    ready = width == PANEL and panel.dtype == np.float32 and panel.flags.c_contiguous
-    if not ready or panel.ctypes.data % _CACHE_LINE:
-        panel = empty_panel(len(columns))
-        panel[:, :width], panel[:, width:] = columns, 0
     out = empty_panel(matrix.shape[0])
-
-    def multiply(part: tuple[slice, Sparse]) -> None:
-        rows, block = part
-        _multiply(block.data, block.indices, block.indptr, panel, out[rows])
-
-    threads.each(multiply, matrix)
-    return out[:, :width]
+    matrix.fill(partial(_block_times, _aligned(columns)), out)
+    return out[:, : columns.shape[1]]
 
 
 def times(matrix: RowBlocks, dense: Array) -> Array:

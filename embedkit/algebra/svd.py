@@ -115,6 +115,8 @@ def svd(matrix: Operator, dim: int, *, power: float, precise: bool, seed: int) -
         raise InputError("All rows are the same, so there is nothing to reduce. Give more text.")
     # Strong directions drown far weaker ones, as in raw counts, so take them out and solve again.
     while (missing := min(dim, *matrix.shape) - len(factors.values)) > 0:
+        # Several float64 copies of the factors are alive below.
+        matrix.rows.workspace.make_room(3 * 8 * min(dim, *matrix.shape) * sum(matrix.shape))
         taken = np.linalg.qr(factors.axes().astype(np.float64))[0].astype(np.float32)
         rest = matrix.less(matrix @ taken, taken)
         if (weak := solve(rest, missing, NEGLIGIBLE * factors.values[0])) is None:

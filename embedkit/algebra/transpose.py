@@ -1,19 +1,31 @@
 """Transpose row blocks, so that products from either side gather and never scatter."""
 
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 
 from embedkit import threads
+from embedkit.algebra.joining import joined
 from embedkit.arrays import Array
-from embedkit.blocks import RowBlocks
+from embedkit.blocks import RowBlocks, cut_sizes
 from embedkit.kernel import kernel
+from embedkit.progress import Advance
+from embedkit.workspace.base import Arrays, Runs, Workspace
+from embedkit.workspace.held import Held
 
 MAX_PARTS = 8
+CELL_BYTES = 8
+
+Band = Sequence[tuple[Held, int]]
+"""Neighbouring blocks, each with the number of its first row."""
 
 
 @kernel
 def _tally(indices: Array, sizes: Array) -> None:
     for column in indices:
-        sizes[column] += 1
+        sizes[np.uint32(column)] += 1
 
 
 @kernel
@@ -30,23 +42,47 @@ def _scatter(
             free[column] += 1
 
 
-def transposed(matrix: RowBlocks) -> RowBlocks:
-    blocks, (height, width) = list(matrix), matrix.shape
-    parts = threads.spans(len(blocks), -(-len(blocks) // min(threads.available(), MAX_PARTS)))
-    sizes = np.zeros((len(parts), width), np.int64)
+def _column_sizes(width: int, band: Band) -> Array:
+    sizes = np.zeros(width, np.int64)
+    for held, _ in band:
+        _tally(held[1], sizes)
+    return sizes
 
-    def tally(part: int) -> None:
-        for _, block in blocks[parts[part]]:
-            _tally(block.indices, sizes[part])
 
-    threads.each(tally, range(len(parts)))
+def _turned(spans: list[slice], alone: bool, band: Band, here: Workspace, advance: Advance) -> Runs:
+    """The band's columns as rows, by a counting sort."""
+    step = -(-len(band) // min(threads.available(), MAX_PARTS))
+    parts = [band[span] for span in threads.spans(len(band), step)]
+    sizes = np.array(threads.each(partial(_column_sizes, spans[-1].stop), parts))
     indptr = np.append(0, np.cumsum(sizes.sum(axis=0)))
     free = indptr[:-1] + np.cumsum(sizes, axis=0) - sizes
     out = np.empty(indptr[-1], np.float32), np.empty(indptr[-1], np.int32)
 
     def scatter(part: int) -> None:
-        for rows, block in blocks[parts[part]]:
-            _scatter(block.data, block.indices, block.indptr, rows.start, free[part], out)
+        for held, first in parts[part]:
+            _scatter(held[0], held[1], held[2], first, free[part], out)
+
+    def pieces() -> Iterator[Arrays]:
+        for rows in spans:
+            cells = slice(indptr[rows.start], indptr[rows.stop])
+            offsets = indptr[rows.start : rows.stop + 1] - cells.start
+            # One piece would keep its whole band in memory, and there is room for only one band.
+            yield *(np.array(part[cells], copy=not alone) for part in out), offsets.astype(np.int32)
 
     threads.each(scatter, range(len(parts)))
-    return RowBlocks.from_arrays(*out, indptr, height)
+    return [pieces()]
+
+
+def transposed(matrix: RowBlocks) -> RowBlocks:
+    workspace, (height, width) = matrix.workspace, matrix.shape
+    blocks = [(held, rows.start) for held, rows in zip(matrix.held, matrix.spans, strict=True)]
+    cells = np.array([held.lengths[0] for held in matrix.held])
+    most = workspace.job_size(CELL_BYTES * int(cells.sum())) / CELL_BYTES
+    bands = [blocks[span] for span in cut_sizes(cells, most)]
+    sizes = sum(workspace.collect(partial(_column_sizes, width), bands), np.zeros(width, np.int64))
+    spans = cut_sizes(sizes, workspace.block_size(sizes.sum()))
+    items = [(band, 0) for band in bands]
+    held = workspace.shuffle(
+        "", partial(_turned, spans, len(bands) == 1), items, joined, len(spans)
+    )
+    return replace(matrix, held=held, columns=height)

@@ -16,6 +16,7 @@ from embedkit.errors import EmbedkitError, UsageError, did_you_mean
 COMMANDS = {
     "build": "Turn a corpus, or a counts file, into word vectors.",
     "count": "Count a corpus once, for many builds to share.",
+    "merge": "Add up counts or sketches that were counted apart.",
     "info": "Show what a file holds, and the command that rebuilds it.",
     "similar": "List a word's neighbours, or answer an analogy.",
     "evaluate": "Score vectors on similarity and analogy sets.",
@@ -90,7 +91,9 @@ def run(arguments: Sequence[str]) -> int:
         place = f"{error.filename}: " if error.filename else ""
         return terminal.fail(f"{place}{error.strerror or error}.", 1)
     except MemoryError:
-        return terminal.fail("Out of memory. Try a lower --max-vocab or --dim, or --sketch.", 1)
+        return terminal.fail(
+            "Out of memory. Set a ceiling with --memory, or lower --max-vocab or --dim.", 1
+        )
 
 
 def main() -> int:

@@ -22,9 +22,22 @@ def add_threads(parser: ArgumentParser) -> None:
     parser.add_argument("--threads", type=int, metavar="N", help=text)
 
 
+def add_seed(parser: ArgumentParser) -> None:
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
+
+
 def add_threads_and_seed(parser: ArgumentParser) -> None:
     add_threads(parser)
-    parser.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
+    add_seed(parser)
+
+
+def add_machine(parser: ArgumentParser, cluster: bool = False) -> None:
+    add_threads(parser)
+    add = parser.add_argument_group("large jobs").add_argument
+    add("--memory", metavar="SIZE", help="a ceiling, such as 2GB (default: what is available)")
+    add("--tmp", metavar="FOLDER", help="for what does not fit (default: $TMPDIR or /var/tmp)")
+    if cluster:
+        add("--cluster", metavar="ADDRESS", help="run on the workers of this Dask scheduler")
 
 
 def add_metric(parser: ArgumentParser) -> None:
@@ -51,7 +64,8 @@ def add_corpus(parser: ArgumentParser) -> None:
     add("--vocab", metavar="FILE", help="keep just the words of this list, or of this .h5 file")
     add("--context", action="append", metavar="SPEC", help="repeats; see `embedkit methods`")
     add("--sketch", type=int, metavar="M", help="hash the contexts into M buckets")
-    add_threads_and_seed(parser)
+    add_seed(parser)
+    add_machine(parser, cluster=True)
 
 
 def add_vectors(parser: ArgumentParser, action: str = "store") -> None:

@@ -1,6 +1,6 @@
 from argparse import ArgumentParser, Namespace
+from typing import Any, cast
 
-import embedkit
 from embedkit.cli import arguments, info
 from embedkit.outputs import check_output
 
@@ -13,4 +13,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(given: Namespace) -> None:
     check_output(given.output, [*given.inputs, given.vocab or ""])
-    info.save_and_report(embedkit.count(given.inputs, **arguments.options(given)), given)
+    from embedkit.pipeline import counting
+
+    with counting(given.inputs, cast(Any, arguments.options(given))) as result:
+        info.save_and_report(result, given)

@@ -22,13 +22,12 @@ from embedkit.embeddings import Embeddings
 from embedkit.errors import InputError
 from embedkit.evaluation import Examiner
 from embedkit.evaluation.sets import AnalogySet, SimilaritySet, read_set
+from embedkit.inputs import Input
 from embedkit.options import DEFAULT_DIM, PRESETS, Options
-from embedkit.pipeline import Input
 from embedkit.reduction import Reduction
 from embedkit.srl.formats import Data
 from embedkit.store import load_vectors
 from embedkit.text.sources import Source
-from embedkit.threads import using
 from embedkit.weighting import Weighting
 
 __all__ = ["Comparison", "Row", "compare"]
@@ -118,7 +117,6 @@ def compare(
     with_: Paths = (),
     words: str | Iterable[str] = (),
     srl: tuple[Data, Data] | None = None,
-    threads: int | None = None,
     **options: Any,
 ) -> Comparison:
     """Build and judge each combination of `weight`, `reduce` and `dim`, on one count.
@@ -139,11 +137,11 @@ def compare(
     outside = {str(path): load_vectors(path) for path in as_list(with_)}
     trial = RoleTrial.of(*srl, recipes[0].seed) if srl else None
     rows = {}
-    with using(threads):
-        counts = given.counted()
+    with given.workspace() as workspace:
+        counts = given.counted(workspace)
         exam = _Examination(sets, _probes(counts, words), trial)
         with progress.task("Comparing", len(recipes), "cells") as advance:
-            for cell in cells(counts, recipes):
+            for cell in cells(counts, recipes, workspace):
                 try:
                     rows[cell.recipe] = (
                         exam.add(_row(cell), cell.vectors) if cell.vectors else _row(cell)

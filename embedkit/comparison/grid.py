@@ -14,7 +14,7 @@ from scipy import sparse
 from embedkit import pipeline
 from embedkit.blocks import RowBlocks
 from embedkit.comparison.fidelity import Fidelity, Original
-from embedkit.counts import Counts, View
+from embedkit.counts import Counts
 from embedkit.embeddings import Embeddings
 from embedkit.errors import UsageError
 from embedkit.options import Options, checked, for_building, takes_subwords
@@ -22,6 +22,7 @@ from embedkit.progress import log
 from embedkit.recipe import Recipe
 from embedkit.reduction import Reduction, Unreduced
 from embedkit.table import Table
+from embedkit.workspace.base import Workspace
 
 MAX_CELLS = 1000
 
@@ -105,7 +106,7 @@ def _family(
                 _warm_up(method)
                 run = _measured(partial(pipeline.reduce, counts.vocabulary, table, recipe))
                 vectors, cut_from = run.result, None
-            final = _measured(partial(pipeline.add_subwords, vectors))
+            final = _measured(partial(pipeline.add_subwords, vectors, table.matrix.workspace))
             cost = run.seconds + final.seconds, max(run.peak_bytes, final.peak_bytes)
             yield Cell(recipe, final.result, *cost, cut_from, original.judge(vectors))
         except Exception as error:  # Whatever it is, the other cells must go on.
@@ -118,7 +119,7 @@ def failed(recipe: Recipe, error: Exception) -> Cell:
     return Cell(recipe, error=message)
 
 
-def cells(counts: Counts, recipes: list[Recipe]) -> Iterator[Cell]:
+def cells(counts: Counts, recipes: list[Recipe], workspace: Workspace) -> Iterator[Cell]:
     """Weigh once for each weighting. Only one cell's vectors need be held at a time."""
 
     def weighting(recipe: Recipe) -> tuple[str, bool]:
@@ -127,7 +128,7 @@ def cells(counts: Counts, recipes: list[Recipe]) -> Iterator[Cell]:
     for _, group in groupby(sorted(recipes, key=weighting), weighting):
         alike = list(group)
         try:
-            table = pipeline.weigh(map(View.loan, counts.views), alike[0])
+            table = pipeline.weigh((view.lent_to(workspace) for view in counts.views), alike[0])
             original = Original(table, alike[0].seed)
         except Exception as error:
             yield from (failed(recipe, error) for recipe in alike)

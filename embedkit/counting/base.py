@@ -1,6 +1,7 @@
 """What every kind of context offers."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -23,3 +24,23 @@ class Context(Method, ABC, family="context"):
     @abstractmethod
     def count(self, corpus: Corpus, place: Place) -> View:
         """Count this view of the corpus."""
+
+    def width(self, words: int) -> int:
+        """How many columns it has, as far as the size of the vocabulary tells."""
+        return 0
+
+    @property
+    def uses_frequencies(self) -> bool:
+        return False
+
+    def obstacle(self, sketch: bool) -> str | None:
+        """Why shards with this context cannot be merged, and what to do."""
+        return None
+
+    def merged(self, words: list[str], shards: Iterable[list[str]]) -> list[str]:
+        """The labels that one count would have, given its words and the labels of each shard."""
+        return sorted({label for labels in shards for label in labels})
+
+    def renamed(self, labels: list[str], before: int) -> list[str]:
+        """A shard's labels as they are called there, when it follows `before` columns."""
+        return labels

@@ -3,16 +3,39 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from embedkit.arrays import Array
-from embedkit.corpus import Corpus, Spool
+from embedkit.corpus import ARC, PAIR, Corpus, Segment, Shard
 from embedkit.counting.base import Context
 from embedkit.counting.columns import Place
-from embedkit.counting.tally import BLOCK_PAIRS, count_pairs
+from embedkit.counting.tally import Batch, Tally
 from embedkit.counts import View
 from embedkit.errors import InputError
+
+
+def _strings(segment: Segment) -> list[str]:
+    return segment.words[0].tobytes().decode().split("\n")
+
+
+def _arc_labels(words: list[str], suffixes: list[str], keys: list[int]) -> list[str]:
+    return [words[key // len(suffixes)] + suffixes[key % len(suffixes)] for key in keys]
+
+
+def _arcs(shard: Shard) -> Iterator[Batch]:
+    for segment in shard.segments:
+        suffixes = [f"@{name}{way}" for name in segment.relations for way in ("", "-of")]
+        rows, name = shard.rows(segment), partial(_arc_labels, _strings(segment), suffixes)
+        for arcs in segment.records(ARC):
+            arcs = arcs[(rows[arcs["word"]] >= 0) & (rows[arcs["head"]] >= 0)]
+            ends = np.array([arcs["word"], arcs["head"]], np.int64)
+            keys = ends * len(suffixes) + 2 * arcs["relation"] + [[0], [1]]
+            yield Batch(rows[ends[::-1]].ravel(), keys.ravel(), name)
+
+
+def _has_links(shard: Shard) -> bool:
+    return any(segment.links for segment in shard.segments)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,38 +48,41 @@ class Dependency(Context, name="dependency"):
     formats = ("conllu",)
 
     def count(self, corpus: Corpus, place: Place) -> View:
-        if not corpus.links.spool.length:
+        if not any(corpus.survey(_has_links)):
             raise InputError("The CoNLL-U input has no heads. Parse it, or use another context.")
-        words = corpus.vocabulary.words
-        suffixes = [f"@{name}{way}" for name in corpus.links.names for way in ("", "-of")]
-
-        def pairs() -> Iterator[tuple[Array, Array, None]]:
-            for arcs in corpus.links.spool.replay(BLOCK_PAIRS):
-                word, head = (corpus.rows[arcs[end]].astype(np.int64) for end in ("word", "head"))
-                known = (word >= 0) & (head >= 0)
-                word, head, suffix = word[known], head[known], 2 * arcs["relation"][known]
-                yield head, word * len(suffixes) + suffix, None
-                yield word, head * len(suffixes) + suffix + 1, None
-
-        def label(keys: Array) -> list[str]:
-            return [words[k // len(suffixes)] + suffixes[k % len(suffixes)] for k in keys.tolist()]
-
-        return count_pairs(pairs, label, len(words), place)
+        tally = Tally.of(corpus, _arcs)
+        return tally.count(place(tally.names))
 
 
-def _unit(pairs: Spool) -> int:
-    """1 for whole counts, and otherwise the finest fixed point that their total fits in."""
+def _extremes(shard: Shard) -> tuple[float, float]:
+    """The total, and the least count that is not whole."""
     total, least = 0.0, math.inf
-    for counts in (block["count"] for block in pairs.replay(BLOCK_PAIRS)):
+    for counts in (block["count"] for part in shard.segments for block in part.records(PAIR)):
         total, least = total + counts.sum(), counts[counts % 1 > 0].min(initial=least)
-    if least == math.inf:
-        return 1
-    unit = 1 << (62 - math.ceil(total).bit_length())
+    return total, least
+
+
+def finest_unit(total: float, least: float) -> int:
+    """The finest fixed point that counts with this total fit in."""
+    unit = 1 << max(0, 62 - math.ceil(total).bit_length())
     if least * unit < 1e6:
         raise InputError(
             f"The count {least:g} would be lost beside a total of {total:g}. Round it."
         )
     return unit
+
+
+def _pair_labels(strings: list[str], keys: list[int]) -> list[str]:
+    return [strings[key] for key in keys]
+
+
+def _pairs(unit: int, shard: Shard) -> Iterator[Batch]:
+    for segment in shard.segments:
+        rows, name = shard.rows(segment), partial(_pair_labels, _strings(segment))
+        for block in segment.records(PAIR):
+            kept = block[rows[block["word"]] >= 0]
+            counts = np.rint(kept["count"] * unit).astype(np.int64)
+            yield Batch(rows[kept["word"]], kept["context"], name, counts)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,16 +92,7 @@ class Pairs(Context, name="pairs"):
     formats = ("pairs",)
 
     def count(self, corpus: Corpus, place: Place) -> View:
-        names, spool = {n: name for name, n in corpus.links.names.items()}, corpus.links.spool
-        unit = _unit(spool)
-
-        def pairs() -> Iterator[tuple[Array, Array, Array]]:
-            for block in spool.replay(BLOCK_PAIRS):
-                kept = block[corpus.rows[block["word"]] >= 0]
-                counts = np.rint(kept["count"] * unit).astype(np.int64)
-                yield corpus.rows[kept["word"]], kept["context"], counts
-
-        def label(keys: Array) -> list[str]:
-            return [names[number] for number in keys.tolist()]
-
-        return count_pairs(pairs, label, len(corpus.vocabulary), place, unit)
+        totals, fractions = zip(*corpus.survey(_extremes), strict=True)
+        unit = 1 if min(fractions) == math.inf else finest_unit(sum(totals), min(fractions))
+        tally = Tally.of(corpus, partial(_pairs, unit))
+        return tally.count(place(tally.names), unit)

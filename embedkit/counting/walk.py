@@ -7,22 +7,25 @@ disjoint rows.
 
 import threading
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 from scipy import sparse
 
 from embedkit import progress, threads
-from embedkit.arrays import Array, Sparse
-from embedkit.blocks import BLOCK_CELLS, RowBlocks, csr, cut
-from embedkit.corpus import GAP, LINE_END, Corpus
-from embedkit.errors import InputError
+from embedkit.arrays import Array
+from embedkit.blocks import RowBlocks, arrays, csr, cut_sizes
+from embedkit.corpus import GAP, LINE_END, Corpus, Shard
+from embedkit.counting.sums import Accumulator, Adder, accumulator, drain, narrowed
 from embedkit.kernel import kernel, prefetch
+from embedkit.workspace.base import Arrays, Runs, Workspace
 
-BLOCK_TOKENS = 1 << 25
+# Its id and its position.
+TOKEN_BYTES = 8
 REPLAY_TOKENS = 1 << 18
+BUFFER_CELLS = 1 << 20
 DECAYS = ("flat", "linear", "harmonic")
 FLAT, LINEAR, HARMONIC = range(3)
 PREFETCH_AHEAD = 8
@@ -98,34 +101,13 @@ def _add_neighbours(
 
 
 @kernel
-def _drain(row: Array, touched: Array, bits: Array, indices: Array, data: Array) -> None:
-    # Moves the touched cells out in column order, and leaves `row` and `bits` zero. A two-level
-    # bitmap sorts them: bits[0] has a bit for each column, bits[1] for each word of bits[0].
-    for column in touched:
-        bits[0, column >> 6] |= 1 << (column & 63)
-        bits[1, column >> 12] |= 1 << (column >> 6 & 63)
-    written = 0
-    for top in range((len(row) >> 12) + 1):
-        groups, bits[1, top] = bits[1, top], 0
-        while groups:
-            group = top << 6 | trailing_zeros(groups)
-            groups &= groups - 1
-            members, bits[0, group] = bits[0, group], 0
-            while members:
-                cell = np.uint64(group << 6 | trailing_zeros(members))
-                members &= members - 1
-                indices[written], data[written], row[cell] = cell, row[cell], 0
-                written += 1
-
-
-@kernel
 def _count_rows(
     first: int,
     starts: Array,
     positions: Array,
     ids: Array,
     walk: Walk,
-    scratch: tuple[Array, Array, Array],
+    scratch: Accumulator,
     out: tuple[Array, Array, Array],
 ) -> int:
     # Counts rows from `first` on while another is sure to fit, and returns how many it did.
@@ -135,7 +117,7 @@ def _count_rows(
     while done < len(starts) - 1 and indptr[done] + len(row) <= len(data):
         own = positions[starts[done] : starts[done + 1]]
         found = _add_neighbours(first + done, own, ids, walk, row, touched)
-        _drain(row, touched[:found], bits, indices[indptr[done] :], data[indptr[done] :])
+        drain(row, touched[:found], bits, indices[indptr[done] :], data[indptr[done] :])
         indptr[done + 1] = indptr[done] + found
         done += 1
     return done
@@ -145,22 +127,20 @@ class _Counter(threading.local):
     """One thread's buffers."""
 
     def __init__(self, walk: Walk, width: int) -> None:
-        self.walk, self.width = walk, width
-        bits = np.zeros((2, width // 64 + 1), np.int64)
-        self.scratch = np.zeros(width, np.int64), np.empty(width + 1, np.uint32), bits
-        self.data = np.empty(4 * BLOCK_CELLS + width, np.int64)
+        self.walk, self.width, self.scratch = walk, width, accumulator(width)
+        self.data = np.empty(BUFFER_CELLS + width, np.int64)
         self.indices = np.empty(len(self.data), np.int32)
 
-    def count(self, rows: slice, starts: Array, positions: Array, ids: Array) -> Sparse:
+    def count(self, starts: Array, positions: Array, ids: Array, rows: slice) -> Arrays:
         parts, first = [], rows.start
         while first < rows.stop:
             indptr = np.zeros(rows.stop - first + 1, np.int64)
             left, out = starts[first : rows.stop + 1], (self.data, self.indices, indptr)
             done = _count_rows(first, left, positions, ids, self.walk, self.scratch, out)
-            data, indices = self.data[: indptr[done]].copy(), self.indices[: indptr[done]].copy()
+            data, indices = narrowed(self.data[: indptr[done]]), self.indices[: indptr[done]].copy()
             parts.append(csr(data, indices, indptr[: done + 1], self.width))
             first += done
-        return parts[0] if len(parts) == 1 else sparse.vstack(parts, format="csr")
+        return arrays(parts[0] if len(parts) == 1 else sparse.vstack(parts, format="csr"))
 
 
 def _padded(pieces: Iterable[Array], margin: int, size: int) -> Iterator[Array]:
@@ -179,28 +159,39 @@ def _padded(pieces: Iterable[Array], margin: int, size: int) -> Iterator[Array]:
     yield block[: filled + margin]
 
 
-def count_neighbours(corpus: Corpus, walk: Walk, width: int, gaps: bool) -> RowBlocks:
-    """Walk from every token of the corpus. Without `gaps`, unknown words are first taken out."""
-    frequencies, reach = corpus.vocabulary.frequencies, walk.offsets.shape[1]
-    # A row's cells grow more slowly than its tokens; this guess only has to even out the blocks.
-    guess = np.minimum(2 * min(walk.size, 50) * frequencies**0.85, width + frequencies / 4) + 1
-    runs = cut(np.append(0, np.cumsum(guess)), BLOCK_CELLS)
-    totals: list[Sparse] = [None] * len(runs)
-    counter = _Counter(walk, width)
+@dataclass(frozen=True, eq=False)
+class _Plan:
+    walk: Walk
+    width: int
+    gaps: bool
+    spans: list[slice]
 
-    def add(ids: Array, starts: Array, positions: Array, run: int) -> int:
-        rows = runs[run]
-        block = counter.count(rows, starts, positions, ids)
-        totals[run] = block if totals[run] is None else totals[run] + block
-        if totals[run].data.min(initial=0) < 0:
-            raise InputError("A count has outgrown 64 bits. Use a smaller window.")
-        return int(starts[rows.stop] - starts[rows.start])
+    def runs(self, shard: Shard, here: Workspace, advance: progress.Advance) -> Runs:
+        """A run for each block of tokens that memory allows."""
+        reach = self.walk.offsets.shape[1]
+        counter = _Counter(self.walk, self.width)
+        blocks = -(-shard.length * TOKEN_BYTES // here.working_bytes) or 1
+        pieces = (ids if self.gaps else ids[ids != GAP] for ids in shard.replay(REPLAY_TOKENS))
 
-    pieces = (ids if gaps else ids[ids != GAP] for ids in corpus.replay(REPLAY_TOKENS))
-    with progress.task("Counting", int(frequencies.sum()), "tokens") as advance:
-        for ids in _padded(pieces, reach, min(BLOCK_TOKENS, corpus.tokens.length)):
-            starts, positions = np.zeros(len(frequencies) + 2, np.int32), np.empty_like(ids)
+        def run(ids: Array) -> Iterator[Arrays]:
+            starts, positions = np.zeros(len(self.walk.keep) + 2, np.int32), np.empty_like(ids)
             _sort_positions(ids, reach, starts, positions)
-            for tokens in threads.stream(partial(add, ids, starts, positions), range(len(runs))):
-                advance(tokens)
-    return RowBlocks(totals)
+            counted = threads.stream(partial(counter.count, starts, positions, ids), self.spans)
+            for rows, block in zip(self.spans, counted, strict=True):
+                advance(int(starts[rows.stop] - starts[rows.start]))
+                yield block
+
+        return map(run, _padded(pieces, reach, -(-shard.length // blocks)))
+
+
+def count_neighbours(corpus: Corpus, walk: Walk, width: int, gaps: bool, usual: float) -> RowBlocks:
+    """Walk from every token, which has `usual` neighbours on each side.
+
+    Without `gaps`, unknown words are first taken out.
+    """
+    frequencies, workspace = corpus.vocabulary.frequencies, corpus.workspace
+    # A row's cells grow more slowly than its tokens; this guess only has to even out the blocks.
+    guess = np.minimum(2.5 * (usual * frequencies) ** 0.85, width + frequencies / 4) + 1
+    spans = cut_sizes(guess, workspace.block_size(guess.sum()))
+    held = corpus.count(_Plan(walk, width, gaps, spans).runs, Adder(width), len(spans))
+    return RowBlocks(held, width, workspace)

@@ -1,12 +1,13 @@
 """Contexts that are a word's neighbours on its line."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from embedkit.arrays import Array
-from embedkit.corpus import GAP, Corpus
+from embedkit.corpus import GAP, Corpus, Shard
 from embedkit.counting.base import Context
 from embedkit.counting.columns import Place
 from embedkit.counting.walk import DECAYS, FLAT, REPLAY_TOKENS, Walk, count_neighbours
@@ -23,7 +24,21 @@ MAX_LINE_WORDS = 10_000
 
 
 @dataclass(frozen=True, kw_only=True)
-class Window(Context, name="window"):
+class _Neighbours(Context):
+    """Contexts that the vocabulary alone decides."""
+
+    def labels(self, words: list[str]) -> list[str]:
+        return words
+
+    def width(self, words: int) -> int:
+        return words * len(self.labels([""]))
+
+    def merged(self, words: list[str], shards: Iterable[list[str]]) -> list[str]:
+        return self.labels(words)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Window(_Neighbours, name="window"):
     """Words up to `size` away on the same line."""
 
     size: int = key(5, "How far the window reaches on each side.", 1, 1000)
@@ -59,19 +74,33 @@ class Window(Context, name="window"):
         # On this grid sums are exact, so a distance is the same from either end.
         return np.asarray(np.round(keep_shares(frequencies, self.subsample) * 2**40) / 2**40)
 
+    @property
+    def uses_frequencies(self) -> bool:
+        return self.subsample > 0
+
+    @property
+    def _suffixes(self) -> dict[int, str]:
+        """Of each offset that is looked at."""
+        first = 1 if self.side == "right" else -self.reach
+        last = -1 if self.side == "left" else self.reach
+        return {offset: self.suffix(offset) for offset in range(first, last + 1) if offset}
+
+    def labels(self, words: list[str]) -> list[str]:
+        return [
+            word + suffix for suffix in dict.fromkeys(self._suffixes.values()) for word in words
+        ]
+
     def count(self, corpus: Corpus, place: Place) -> View:
         words = corpus.vocabulary.words
         starts: dict[str, int] = {}
         offsets = np.full((2, self.reach), -1)
-        first = 1 if self.side == "right" else -self.reach
-        last = -1 if self.side == "left" else self.reach
-        for offset in filter(None, range(first, last + 1)):
-            start = starts.setdefault(self.suffix(offset), len(starts) * len(words))
+        for offset, suffix in self._suffixes.items():
+            start = starts.setdefault(suffix, len(starts) * len(words))
             offsets[int(offset > 0), abs(offset) - 1] = start
-        columns = place([word + suffix for suffix in starts for word in words])
-        keep, decay = self.keep(corpus.vocabulary.frequencies), DECAYS.index(self.decay)
+        columns = place(self.labels(words))
+        keep, decay = self.keep(corpus.vocabulary.reference), DECAYS.index(self.decay)
         walk = Walk(self.size, decay, float(self.unit), keep, offsets, columns.of_context)
-        cells = count_neighbours(corpus, walk, len(columns.labels), self.gaps)
+        cells = count_neighbours(corpus, walk, len(columns.labels), self.gaps, self.size)
         return View(columns.labels, cells, self.unit)
 
 
@@ -97,21 +126,24 @@ class Position(Window, name="position"):
         return self.size  # Offsets count tokens, however common they are.
 
 
-def _longest_line(corpus: Corpus) -> int:
-    longest = unfinished = 0
-    for ids in corpus.replay(REPLAY_TOKENS):
+def _line_lengths(shard: Shard) -> tuple[int, int]:
+    """The longest line, and the sum of the squares of all."""
+    longest = squares = unfinished = 0
+    for ids in shard.replay(REPLAY_TOKENS):
         ids = ids[ids != GAP]
         lengths = np.diff(np.flatnonzero(ids < 0), prepend=-1 - unfinished, append=len(ids)) - 1
         longest, unfinished = max(longest, lengths.max()), lengths[-1]
-    return int(longest)
+        squares += lengths[:-1] @ lengths[:-1]
+    return int(longest), int(squares)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Line(Context, name="line"):
+class Line(_Neighbours, name="line"):
     """Every other word on the same line."""
 
     def count(self, corpus: Corpus, place: Place) -> View:
-        if (longest := _longest_line(corpus)) > MAX_LINE_WORDS:
+        lengths, squares = zip(*corpus.survey(_line_lengths), strict=True)
+        if (longest := max(lengths)) > MAX_LINE_WORDS:
             raise InputError(
                 f"A line has {longest:,} words, and the context `line` takes {MAX_LINE_WORDS:,}. "
                 "Put a sentence or a paragraph on each line, or use `window` or `document`."
@@ -119,4 +151,6 @@ class Line(Context, name="line"):
         words, size = corpus.vocabulary.words, max(1, longest - 1)
         columns, offsets = place(words), np.zeros((2, size), np.int64)
         walk = Walk(size, FLAT, 1.0, np.ones(len(words)), offsets, columns.of_context)
-        return View(columns.labels, count_neighbours(corpus, walk, len(columns.labels), False), 1)
+        usual = sum(squares) / corpus.vocabulary.frequencies.sum() / 2
+        cells = count_neighbours(corpus, walk, len(columns.labels), False, usual)
+        return View(columns.labels, cells, 1)

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar, Protocol
 
+from embedkit.algebra.product import PANEL
 from embedkit.arrays import Array, Sparse
 from embedkit.blocks import RowBlocks
 from embedkit.spec import Method
@@ -29,6 +30,10 @@ class Reduction(Method, ABC, family="reduction"):
     def metric(self, raw: bool) -> str:
         """The measure that the vectors need, when they come from `raw` counts or weighted ones."""
         return "cosine"
+
+    def footprint(self, rows: int, columns: int, cells: int, dim: int) -> float:
+        """The bytes of the dense arrays that it holds at once: here, a vector for each side."""
+        return 4 * (dim + 3 * PANEL) * (rows + columns)
 
     @abstractmethod
     def fit(self, table: Table, dim: int, seed: int) -> Fitted:
@@ -61,3 +66,6 @@ class Unreduced(Reduction, name="none"):
 
     def fit(self, table: Table, dim: int, seed: int) -> Identity:
         return Identity(table.matrix.shape[1])
+
+    def footprint(self, rows: int, columns: int, cells: int, dim: int) -> float:
+        return 4 * rows * dim if dim else 2 * 8 * cells

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from embedkit import threads
 from embedkit.arrays import Array, Sparse
 from embedkit.blocks import RowBlocks
 from embedkit.kernel import float_kernel, kernel, prefetch
@@ -127,11 +126,10 @@ def descend(counts: RowBlocks, own: Side, other: Side, loss: Loss, rate: float, 
     """One pass over the rows."""
     negatives = np.full(counts.shape[0], loss.negatives, np.float64)
 
-    def update(part: tuple[slice, Sparse]) -> None:
-        rows, block = part
+    def update(rows: slice, block: Sparse) -> None:
         weights = np.minimum(block.data, np.float32(loss.cap)) ** np.float32(loss.power)
         weights *= loss.keep.take(block.indices)
         cells, side = (block.data, block.indices, block.indptr), Side(*(a[rows] for a in own))
         _descend(cells, weights, side, other, loss.noise, negatives[rows], rate, seed)
 
-    threads.each(update, counts)
+    counts.visit(update)

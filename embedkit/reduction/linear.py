@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from embedkit import threads
 from embedkit.algebra.product import times
-from embedkit.arrays import Array, Sparse
+from embedkit.arrays import Array
 from embedkit.blocks import RowBlocks
 from embedkit.kernel import kernel
+from embedkit.workspace.held import Held
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,14 +50,13 @@ class Scatter:
     scales: Array
     dim: int
 
+    def _fill(self, block: Held, out: Array) -> None:
+        out[:] = 0
+        _scatter(block[0], block[1], block[2], self.targets, self.scales, out)
+
     def apply(self, rows: RowBlocks) -> Array:
         if rows.shape[1] != len(self.targets):
             raise ValueError(f"Expected {len(self.targets)} columns, not {rows.shape[1]}.")
-        out = np.zeros((rows.shape[0], self.dim), np.float32)
-
-        def scatter(part: tuple[slice, Sparse]) -> None:
-            span, block = part
-            _scatter(block.data, block.indices, block.indptr, self.targets, self.scales, out[span])
-
-        threads.each(scatter, rows)
+        out = np.empty((rows.shape[0], self.dim), np.float32)
+        rows.fill(self._fill, out)
         return out

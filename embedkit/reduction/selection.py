@@ -25,6 +25,9 @@ class Select(Reduction, name="select"):
 
     correlation: float = key(0.7, "Skip a column that correlates more with a kept one.", 0, 1)
 
+    def footprint(self, rows: int, columns: int, cells: int, dim: int) -> float:
+        return 2 * 8 * cells + 4 * rows * (dim + 2 * BATCH)
+
     def _choose(self, table: Table, dim: int) -> list[int]:
         columns, mean, rows = transposed(table.matrix).whole(), table.mean, table.matrix.shape[0]
         spread = np.sqrt(table.variance)

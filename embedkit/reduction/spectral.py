@@ -33,6 +33,13 @@ class SVD(Reduction, name="svd"):
         """What is taken from every row first."""
         return None
 
+    def footprint(self, rows: int, columns: int, cells: int, dim: int) -> float:
+        # The solver's basis can go to disk, and axes are made only to fold rows in.
+        dim = min(dim, rows, columns or dim)
+        axes = dim * columns if self.rows or rows > 2 * columns else 0
+        solver = 8 * 4 * min(rows, 2 * dim + 400) ** 2 * (4 if self.accuracy == "high" else 1)
+        return super().footprint(rows, columns, cells, 0) + 4 * (rows * dim + axes) + solver
+
     def _factors(self, matrix: RowBlocks, origin: Array | None, dim: int, seed: int) -> Factors:
         operator, precise = Operator.of(matrix, origin), self.accuracy == "high"
         return svd(operator, dim, power=self.power, precise=precise, seed=seed)

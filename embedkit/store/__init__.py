@@ -6,6 +6,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, get_origin, get_type_hints
 
+import numpy as np
+
 from embedkit.embeddings import Embeddings
 from embedkit.errors import InputError
 from embedkit.recipe import Recipe
@@ -29,6 +31,9 @@ def save(value: "Counts | Embeddings", path: str | os.PathLike[str]) -> None:
         hdf5.write_strings(file, "recipe", [json.dumps(asdict(value.recipe))])
         hdf5.write_strings(file, "words", value.words)
         file["frequencies"] = value.vocabulary.frequencies
+        file["pruned"] = np.array([value.vocabulary.pruned], np.int64)
+        if value.vocabulary.basis is not None:
+            file["basis"] = value.vocabulary.basis
         if isinstance(value, Embeddings):
             write_vectors(file, value)
         else:
@@ -70,7 +75,10 @@ def load(
         if not (words := file.strings("words")):
             raise hdf5.DamageError("/words is empty")
         frequencies = file.array("frequencies", "<i8", len(words))
-        vocabulary = Vocabulary(words, frequencies, recipe.spelling)
+        basis = file.array("basis", "<i8", len(words)) if "basis" in file else None
+        may_prune = recipe.min_count > (not recipe.vocab) or len(words) == recipe.max_vocab
+        pruned = file.array("pruned", "<i8", 1)[0] if "pruned" in file else may_prune
+        vocabulary = Vocabulary(words, frequencies, recipe.spelling, basis, bool(pruned))
         if kind != "counts":
             return read_vectors(file, vocabulary, recipe)
         from embedkit.store.counts import read_counts

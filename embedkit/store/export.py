@@ -99,7 +99,7 @@ def _npz(vectors: Embeddings, path: Path, to: str) -> None:
 
 def _glove_cells(counts: "Counts") -> Iterator[bytes]:
     [view] = counts.views
-    for rows, block in view.cells:
+    for rows, block in zip(view.cells.spans, view.cells.blocks(), strict=True):
         cells = np.empty(block.nnz, GLOVE_CELL)
         cells["word"] = 1 + np.repeat(np.arange(rows.start, rows.stop), np.diff(block.indptr))
         cells["context"], cells["count"] = 1 + block.indices, block.data / view.unit

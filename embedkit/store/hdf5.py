@@ -1,10 +1,10 @@
 """What all our HDF5 files share: a kind, a version, and data sets that are safe to map."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import h5py
 import numpy as np
@@ -51,20 +51,11 @@ def write_strings(group: h5py.Group, name: str, strings: list[str]) -> None:
     group.create_dataset(name, data=np.array(strings, object), dtype=h5py.string_dtype())
 
 
-def write_parts(group: h5py.Group, name: str, parts: Iterable[Array], dtype: Any) -> None:
-    """Write arrays end to end, without joining them in memory."""
-    parts = list(parts)
-    dataset, start = group.create_dataset(name, (sum(map(len, parts)),), dtype), 0
-    for part in parts:
-        dataset[start : start + len(part)] = part.astype(dtype, copy=False)
-        start += len(part)
-
-
 class Reader:
     """An open file. It follows no link and reads no storage outside the file itself."""
 
-    def __init__(self, file: h5py.File, mapped: Array) -> None:
-        self._file, self._mapped = file, mapped
+    def __init__(self, file: h5py.File, stream: BinaryIO) -> None:
+        self._file, self.stream, self._mapped = file, stream, np.memmap(stream, mode="r")
 
     def _member(self, key: str) -> Any:
         member = self._file
@@ -105,6 +96,10 @@ class Reader:
         flat: Array = self._mapped[start : start + dataset.nbytes].view(dataset.dtype)
         return flat.reshape(tuple(dataset.shape))
 
+    def offset(self, key: str) -> int:
+        """Where the data of an `array` starts in the file."""
+        return int(self._member(key).id.get_offset() or 0)
+
     def strings(self, key: str, length: int | None = None) -> list[str]:
         return list(map(bytes.decode, self._dataset(key, (length,))[()].tolist()))
 
@@ -118,7 +113,7 @@ def reading(path: str | os.PathLike[str]) -> Iterator[Reader]:
             with h5py.File(path, "r", locking=False) as file:
                 if "kind" not in file.attrs or "version" not in file.attrs:
                     raise InputError(f"{path} is an HDF5 file, but embedkit did not write it.")
-                reader = Reader(file, np.memmap(stream, mode="r"))
+                reader = Reader(file, stream)
                 if (version := reader.attribute("version")) > VERSION:
                     raise InputError(
                         f"{path} has format version {version}, and this embedkit reads up to "

@@ -13,7 +13,7 @@ from embedkit.arrays import Array
 from embedkit.corpus import LINE_END
 from embedkit.kernel import kernel
 from embedkit.spelling import Spelling
-from embedkit.text.interning import Interner, grown
+from embedkit.text.interning import Interner, footprint, grown
 from embedkit.text.tokenizers import MAX_TOKEN_BYTES, Tokenizer
 
 # Unspaced scripts never repeat a piece, so a thread forgets its pieces when they grow past this.
@@ -72,6 +72,16 @@ class Encoder:
         self._tokenizer, self.spelling = tokenizer, spelling
         self._memo = _Memo(tokenizer.separators)
         self._lock = threading.Lock()
+
+    def footprint(self) -> int:
+        with self._lock:
+            return footprint(self.words.known, self.words.stored_bytes)
+
+    def restart(self) -> Interner:
+        """Give up the words, and number those to come from 0. No thread may be encoding."""
+        words, self.words = self.words, Interner(b"")
+        self._memo = _Memo(self._tokenizer.separators)
+        return words
 
     def tokens(self, text: str) -> Array:
         """The ids of tokens that NULs and newlines already separate."""

@@ -75,6 +75,11 @@ def grown(array: Array, size: int) -> Array:
     return larger
 
 
+def footprint(strings: int, stored_bytes: int) -> int:
+    """The most memory that an interner takes for these."""
+    return 200 * strings + 4 * stored_bytes
+
+
 class Interner:
     """Numbers strings from 0 in the order of their first appearance."""
 
@@ -109,13 +114,13 @@ class Interner:
             at, written, self.known = state.tolist()
         return ids[:written]
 
+    def listed(self, text: Array) -> Array:
+        """The ids of strings that each have a newline after them, as `lines` gives them."""
+        return self.ids(text.tobytes().replace(b"\n", b"\0")).copy()
+
     def lines(self, first: int) -> bytes:
         """The strings from id `first` on, each followed by a newline."""
         return self._store[self._starts[first] : self.stored_bytes].tobytes()
-
-    def lengths(self) -> Array:
-        """Each string's length in bytes."""
-        return np.diff(self._starts[: self.known + 1]) - 1
 
     def strings(self, ids: Array) -> list[str]:
         text = self.lines(0)

@@ -51,7 +51,7 @@ def _parse(text: str, encoder: Encoder, tabs: bool, place: tuple[File, int]) -> 
     pairs["count"][counted] = np.array([*map(_count, cells.strings(distinct))])[which]
     if len(odd := lines[np.isnan(pairs["count"])]):
         raise refuse(odd[0], "does not end in a count of 0 or more")
-    shared = encoder.words.ids(cells.lines(0))[::2]  # Each string is followed by a line end.
+    shared = encoder.words.listed(np.frombuffer(cells.lines(0), np.uint8))
     pairs["word"], pairs["context"] = shared[ids[firsts]], shared[ids[firsts + 1]]
     return pairs
 

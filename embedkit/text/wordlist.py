@@ -81,7 +81,3 @@ def read_vocabulary(path: Path, encoding: str) -> tuple[list[str], list[int] | N
         len(counts) > 2 and counts[0] < 2 and counts == [*range(counts[0], counts[0] + len(counts))]
     )
     return words, counts if len(counts) == len(words) and not ranks else None
-
-
-def read_words(path: Path, encoding: str) -> list[str]:
-    return read_vocabulary(path, encoding)[0]

@@ -19,7 +19,7 @@ def zipfian(rows, columns, seed=0):
 
 @pytest.mark.parametrize("width", [1, 31, 32, 70])
 def test_products_from_both_sides_equal_numpy(width, monkeypatch):
-    monkeypatch.setattr("embedkit.blocks.BLOCK_CELLS", 40)
+    monkeypatch.setattr("embedkit.workspace.base.BLOCK_CELLS", 40)
     matrix, random = np.minimum(zipfian(90, 200), 3), np.random.default_rng(0)
     centred, ours = matrix - matrix.mean(0), operator(matrix, matrix.mean(0))
     right, left = (random.random((size, width), np.float32) for size in (200, 90))

@@ -56,8 +56,10 @@ SPECS = st.builds(
 def test_counts_equal_a_double_loop_at_any_block_size(lines, spec, min_count, block, threads):
     lines = [*lines, list("aaa")]
     with pytest.MonkeyPatch.context() as patch:
-        for name in ("BLOCK_TOKENS", "REPLAY_TOKENS", "BLOCK_CELLS"):
+        for name in ("REPLAY_TOKENS", "BUFFER_CELLS"):
             patch.setattr(walk, name, block)
+        patch.setattr(walk, "TOKEN_BYTES", 2**30 // block)
+        patch.setattr("embedkit.workspace.base.BLOCK_CELLS", block)
         counts = embedkit.count(lines, context=spec, min_count=min_count, threads=threads)
     expected = double_loop(lines, Context.parse(spec), min_count)
     assert cells(counts) == pytest.approx(dict(expected), rel=1e-6, abs=0)
@@ -65,7 +67,7 @@ def test_counts_equal_a_double_loop_at_any_block_size(lines, spec, min_count, bl
 
 def test_threads_and_blocks_change_no_bit(topical_lines, monkeypatch):
     whole = embedkit.count(topical_lines, threads=1)
-    monkeypatch.setattr(walk, "BLOCK_TOKENS", 1000)
+    monkeypatch.setattr(walk, "TOKEN_BYTES", 2**20)
     monkeypatch.setattr(walk, "REPLAY_TOKENS", 777)
     assert (whole.matrix != embedkit.count(topical_lines, threads=3).matrix).nnz == 0
 

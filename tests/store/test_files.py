@@ -4,6 +4,7 @@ import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import h5py
 import numpy as np
@@ -182,7 +183,8 @@ def test_a_nul_never_reaches_a_stored_word():
 
 def test_offsets_and_frequencies_pass_32_bits(tmp_path):
     cells, indptr = np.broadcast_to(np.int32(0), 2**32), np.arange(0, 2**32 + 1, 2**28)
-    assert RowBlocks.from_arrays(cells, cells, indptr, 2**28).row_sizes().sum() == 2**32
+    huge = SimpleNamespace(data=cells, indices=cells, indptr=indptr, shape=(16, 2**28), nnz=2**32)
+    assert RowBlocks.of(huge).row_sizes().sum() == 2**32
     (tmp_path / "a.pairs").write_text(f"a b {2**32}\n")
     embedkit.count(tmp_path / "a.pairs").save(tmp_path / "c.h5")
     with h5py.File(tmp_path / "c.h5") as file:

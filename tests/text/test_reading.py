@@ -118,7 +118,8 @@ def test_memory_does_not_follow_the_length_of_a_line(tmp_path, monkeypatch, phra
     monkeypatch.setattr(files, "CHUNK_BYTES", 10_001)
     monkeypatch.setattr(corpus, "SPOOL_BYTES", 1000)
     monkeypatch.setattr("embedkit.text.encoder.MEMO_BYTES", 1000)
-    monkeypatch.setattr("embedkit.counting.walk.BLOCK_TOKENS", 1000)
+    monkeypatch.setattr("embedkit.counting.walk.TOKEN_BYTES", 100_000)
+    monkeypatch.setattr("embedkit.workspace.bounded.FIRST_ALLOWANCE", 0)
     monkeypatch.setattr("embedkit.counting.walk.REPLAY_TOKENS", 10_000)
     peaks = []
     for repeats in (1, 50_000, 200_000):  # The first run loads the kernels.

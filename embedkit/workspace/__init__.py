@@ -1,0 +1,1 @@
+"""Where the parts of a large job are kept and worked on: memory, a disk, or a cluster."""

@@ -24,6 +24,10 @@ class ClusterError(EmbedkitError):
     """A cluster cannot be reached, or cannot do the work."""
 
 
+class MissingExtraError(EmbedkitError, ModuleNotFoundError):
+    """A feature needs a library that is not installed."""
+
+
 class UnknownWordError(EmbedkitError, KeyError):
     """A word is not in the vocabulary."""
 

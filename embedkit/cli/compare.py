@@ -40,15 +40,17 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     text = "add the F1 of a role labeller trained with each row's vectors, and with none"
     parser.add_argument("--srl", nargs=2, metavar=("TRAIN", "DEV"), help=text)
+    text = "the same for a tagger: its accuracy, or its F1 on chunks"
+    parser.add_argument("--tag", nargs=2, metavar=("TRAIN", "DEV"), help=text)
+    parser.add_argument("--label", metavar="COLUMN", help="for --tag (default: upos, or the last)")
 
 
 def run(given: Namespace) -> None:
     from embedkit.comparison import report
 
     for path in report.paths(given.output) if given.output else ():
-        check_output(
-            path, [*given.inputs, *given.eval, *given.with_, *(given.srl or ()), given.vocab or ""]
-        )
+        trials = [*(given.srl or ()), *(given.tag or ())]
+        check_output(path, [*given.inputs, *given.eval, *given.with_, *trials, given.vocab or ""])
     result = embedkit.compare(given.inputs, **arguments.options(given))
     try:
         if given.output:

@@ -23,7 +23,8 @@ def run(given: Namespace) -> None:
     from embedkit.reduction import Reduction
     from embedkit.srl.candidates import Pruning
     from embedkit.srl.inference import Inference
-    from embedkit.srl.labellers import Labeller
+    from embedkit.srl.sequential import Sequential
+    from embedkit.tagging.designs import Design
     from embedkit.weighting import Weighting
 
     families = {
@@ -31,8 +32,9 @@ def run(given: Namespace) -> None:
         "--weight": Weighting.known,
         "--reduce": Reduction.known,
         "--prune": Pruning.known,
-        "--model": Labeller.known,
+        "--model": Sequential.known,
         "--inference": Inference.known,
+        "tag train --model": Design.known,
     }
     methods = [(flag, _describe(one)) for flag, known in families.items() for one in known.values()]
     if given.json:

@@ -3,15 +3,18 @@
 import json
 import shlex
 from argparse import ArgumentParser, Namespace
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from embedkit.cli.terminal import print_table
 from embedkit.outputs import check_output
+from embedkit.spec import spell
 
 if TYPE_CHECKING:
     from embedkit.srl import Score, Treebank
 
-DATA = "a parsed corpus (gz, bz2, xz or zst too), or a name that `embedkit fetch` lists"
+DATA = "a corpus with roles (gz, bz2, xz or zst too), or a name that `embedkit fetch` lists"
 
 
 def add_reading(parser: ArgumentParser) -> None:
@@ -40,11 +43,11 @@ def feature_options(given: Namespace) -> dict[str, Any]:
     return {name: getattr(given, name) for name in names.split()}
 
 
-def read(path: str, given: Namespace, arguments: bool = True) -> "Treebank":
+def read(path: str, given: Namespace, arguments: bool = True, syntax: bool = True) -> "Treebank":
     from embedkit import srl
 
     options = {name: getattr(given, name) for name in ("format", "sentences", "encoding")}
-    treebank = srl.read(path, arguments=arguments, **options)
+    treebank = srl.read(path, arguments=arguments, syntax=syntax, **options)
     if "output" in given:  # Only now is it known which files a name stands for.
         check_output(given.output, treebank.files)
     return treebank
@@ -54,21 +57,33 @@ def summary(score: "Score") -> str:
     return f"precision {score.precision:.2f}, recall {score.recall:.2f}, F1 {score.f1:.2f}"
 
 
+def print_scores(scores: "Mapping[str, Score]", beta: float = 1) -> None:
+    rows: list[Sequence[object]] = [
+        ("", "precision", "recall", f"F{spell(beta)}", "correct", "predicted", "gold")
+    ]
+    for name, one in scores.items():
+        figures = (f"{value:.2f}" for value in (one.precision, one.recall, one.f_beta))
+        rows.append((name, *figures, one.correct, one.predicted, one.gold))
+    print_table(rows, align="<>>>>>>")
+
+
 def file_facts(path: Path) -> dict[str, Any] | None:
     """What `info` shows of a model, a feature map or a file of features."""
+    from embedkit.arrays import as_list
     from embedkit.recipe import flag
     from embedkit.store import hdf5
 
     with hdf5.reading(path) as file:
-        if not (kind := str(file.attribute("kind"))).startswith("srl-"):
+        if not (kind := str(file.attribute("kind"))).startswith(("srl-", "tag-")):
             return None
         stored = dict(json.loads(file.strings("recipe", 1)[0]))
         facts = {"kind": kind, "version": hdf5.VERSION, "bytes": path.stat().st_size}
         facts |= stored if "recipe" in stored else {"recipe": stored}
         options = dict(stored.get("recipe", stored))
-        command = ["embedkit", "srl", "train" if kind == "srl-model" else "features"]
+        command = ["embedkit", kind[:3], "train" if kind.endswith("model") else "features"]
         command.append(options.pop("data"))
     for name, value in options.items():
-        command += [] if value is None else [flag(name), str(value)]
+        for one in () if value is None else as_list(value):
+            command += [flag(name), str(one)]
     last = ["--feature-map", str(path), "-o", "features.h5"] if "map" in kind else ["-o", str(path)]
     return facts | {"command": shlex.join(command + last)}

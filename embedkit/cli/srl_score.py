@@ -1,8 +1,7 @@
 from argparse import ArgumentParser, Namespace
 
 from embedkit.cli import srl
-from embedkit.cli.terminal import print_json, print_table
-from embedkit.spec import spell
+from embedkit.cli.terminal import print_json
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -28,7 +27,9 @@ def run(given: Namespace) -> None:
     from embedkit.srl import score
 
     options = {name: getattr(given, name) for name in ("match", "beta", "predicates", "phrases")}
-    report = score(srl.read(given.gold, given), srl.read(given.predicted, given), **options)
+    report = score(
+        *(srl.read(path, given, syntax=False) for path in (given.gold, given.predicted)), **options
+    )
     if given.json:
         return print_json(report.as_dict())
     scores = {
@@ -40,8 +41,4 @@ def run(given: Namespace) -> None:
         "senses": report.senses,
         "arguments and senses (CoNLL-2009)": report.conll2009,
     }
-    rows = [("", "precision", "recall", f"F{spell(given.beta)}", "correct", "predicted", "gold")]
-    for name, one in scores.items():
-        figures = (f"{value:.2f}" for value in (one.precision, one.recall, one.f_beta))
-        rows.append((name, *figures, *map(str, (one.correct, one.predicted, one.gold))))  # type: ignore[arg-type]
-    print_table(rows, align="<>>>>>>")
+    srl.print_scores(scores, given.beta)

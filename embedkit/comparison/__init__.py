@@ -14,7 +14,7 @@ from embedkit.comparison.fidelity import MAX_DENSE_DIM, spectrum
 from embedkit.comparison.grid import Cell, cells, failed, plan
 from embedkit.comparison.ranking import rank
 from embedkit.comparison.results import NO_VECTORS, Comparison, Row
-from embedkit.comparison.roles import RoleTrial
+from embedkit.comparison.trials import Trials
 from embedkit.counting import Context
 from embedkit.counts import Counts
 from embedkit.datasets import resolve
@@ -27,6 +27,7 @@ from embedkit.options import DEFAULT_DIM, PRESETS, Options
 from embedkit.reduction import Reduction
 from embedkit.srl.formats import Data
 from embedkit.store import load_vectors
+from embedkit.tagging import files
 from embedkit.text.sources import Source
 from embedkit.weighting import Weighting
 
@@ -82,9 +83,9 @@ class _Examination:
         self,
         sets: dict[str, SimilaritySet | AnalogySet],
         probes: list[str],
-        trial: RoleTrial | None,
+        trials: Trials,
     ) -> None:
-        self.sets, self._probes, self._trial = sets, probes, trial
+        self.sets, self._probes, self._trials = sets, probes, trials
         self.rows: list[Row] = []
         self.marks: list[list[Array]] = []
         self.spectra: dict[str, list[float]] = {}
@@ -92,7 +93,7 @@ class _Examination:
     def add(self, row: Row, vectors: Embeddings) -> Row:
         marks = [Examiner().marks(vectors, items) for items in self.sets.values()]
         row.dim, row.bytes = vectors.dim, _size(vectors.matrix)
-        row.srl = self._trial.f1(vectors) if self._trial else None
+        self._trials.judge(row, vectors)
         for word in self._probes:
             near = vectors.similar(word, PROBE_NEIGHBOURS) if vectors.lookup(word).any() else []
             row.neighbours[word] = [other for other, _ in near]
@@ -117,13 +118,16 @@ def compare(
     with_: Paths = (),
     words: str | Iterable[str] = (),
     srl: tuple[Data, Data] | None = None,
+    tag: tuple[files.Data, files.Data] | None = None,
+    label: files.ColumnName | None = None,
     **options: Any,
 ) -> Comparison:
     """Build and judge each combination of `weight`, `reduce` and `dim`, on one count.
 
     `with_` adds outside vector files, and `words` are those whose neighbours are listed. `srl`
-    is a training and a development corpus, on which a role labeller judges each row. The
-    other options are those of `build`, but subwords are off unless asked for.
+    is a training and a development corpus, on which a role labeller judges each row, and
+    `tag` is the same for a tagger of the column `label`. The other options are those of
+    `build`, but subwords are off unless asked for.
     """
     shared = Options(**options)  # type: ignore[typeddict-item]
     given = Input(source, shared | Options(reduce=as_list(reduce or "svd")[0]))
@@ -135,11 +139,11 @@ def compare(
     )
     recipes, sets = plan(shared, given.recipe, *axes), _read_sets(eval)
     outside = {str(path): load_vectors(path) for path in as_list(with_)}
-    trial = RoleTrial.of(*srl, recipes[0].seed) if srl else None
+    trials = Trials.of(srl, tag, label, recipes[0].seed)
     rows = {}
     with given.workspace() as workspace:
         counts = given.counted(workspace)
-        exam = _Examination(sets, _probes(counts, words), trial)
+        exam = _Examination(sets, _probes(counts, words), trials)
         with progress.task("Comparing", len(recipes), "cells") as advance:
             for cell in cells(counts, recipes, workspace):
                 try:
@@ -152,7 +156,7 @@ def compare(
         if not exam.rows:
             raise InputError(f"Every cell failed. The first: {rows[recipes[0]].error}")
         others = [exam.add(Row(path, None, None), vectors) for path, vectors in outside.items()]
-        others += [Row(NO_VECTORS, None, None, srl=trial.f1(None))] if trial else []
+        others += [trials.judge(Row(NO_VECTORS, None, None), None)] if trials else []
         criterion = rank(exam.rows, sets, exam.marks, recipes[0].seed)
     contexts = [Context.parse(spec).short for spec in counts.recipe.context]
     ordered = [rows[recipe] for recipe in recipes] + others

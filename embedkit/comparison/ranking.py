@@ -6,7 +6,7 @@ import numpy as np
 
 from embedkit import threads
 from embedkit.arrays import Array
-from embedkit.comparison.results import Row
+from embedkit.comparison.results import FALLBACKS, RECALL, Row
 from embedkit.evaluation import statistic, statistics
 from embedkit.evaluation.sets import AnalogySet, SimilaritySet
 
@@ -67,7 +67,14 @@ def rank(
             scores, resampled = zip(*(estimates[index] for estimates in by_kind[kind]), strict=True)
             means[index] = float(np.mean(scores)), np.mean(resampled, axis=0)
     if not means:
-        return "neighbour recall"
+        return next(
+            (
+                name
+                for field, name in FALLBACKS.items()
+                if any(getattr(row, field) is not None for row in rows)
+            ),
+            RECALL,
+        )
     for index, behind in _behind(means).items():
         rows[index].mean, rows[index].mean_behind = means[index][0], behind
     return f"mean {kind} score"

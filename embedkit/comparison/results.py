@@ -9,6 +9,9 @@ from embedkit.spelling import inert
 
 MEAN = "mean"
 NO_VECTORS = "no vectors"
+RECALL = "neighbour recall"
+FALLBACKS = {"srl": "SRL F1", "tag": "tag score"}
+"""With no sets, the first of these fields that is filled in ranks the rows, and else recall."""
 
 
 @dataclass
@@ -37,6 +40,8 @@ class Row:
     mean_behind: bool | None = None
     srl: float | None = None
     """The F1 of a role labeller with these vectors, in percent."""
+    tag: float | None = None
+    """The accuracy of a tagger with these vectors, or its F1 on chunks, in percent."""
     neighbours: dict[str, list[str]] = field(default_factory=dict)
     command: str | None = None
     error: str | None = None
@@ -67,7 +72,9 @@ class Comparison:
     """What the rows are ranked by, in words."""
 
     def quality(self, row: Row) -> float | None:
-        return row.mean if any(other.mean is not None for other in self.rows) else row.recall
+        fields = {RECALL: "recall"} | {name: field for field, name in FALLBACKS.items()}
+        quality: float | None = getattr(row, fields.get(self.criterion, "mean"))
+        return quality
 
     @property
     def winner(self) -> Row | None:
@@ -78,9 +85,10 @@ class Comparison:
     def table(self) -> list[list[str]]:
         """For people. A star marks the best score, and those that are not really behind it."""
         mean = [MEAN] if self.sets else []
-        srl = ["SRL F1"] * any(row.srl is not None for row in self.rows)
+        trials = [f for f in FALLBACKS if any(getattr(row, f) is not None for row in self.rows)]
         header = ["weight", "reduce", "dim", "seconds", "peak MB", "size MB"]
-        lines = [[*header, "distortion", "recall", "variance", *self.sets, *mean, *srl]]
+        lines = [[*header, "distortion", "recall", "variance", *self.sets, *mean]]
+        lines[0] += [FALLBACKS[name] for name in trials]
         for row in self.rows:
             line = [row.weight or "", row.reduce, str(row.dim or "")]
             line += [_number(row.seconds, 2) + ("†" if row.cut_from else "")]
@@ -91,7 +99,7 @@ class Comparison:
             line += [
                 _number(score, 3) + ("*" if behind is False else " ") for score, behind in marks
             ]
-            line += [_number(row.srl, 2) for _ in srl]
+            line += [_number(getattr(row, name), 2) for name in trials]
             lines.append(line[:3] + ["failed"] + [""] * (len(line) - 4) if row.error else line)
         return lines
 

@@ -11,6 +11,7 @@ from embedkit import metrics, threads
 from embedkit.arrays import Array
 from embedkit.embeddings import Embeddings
 from embedkit.errors import InputError
+from embedkit.ngrams import Ngrams
 from embedkit.spelling import Spelling
 from embedkit.store.records import Record
 
@@ -18,6 +19,8 @@ MAX_WORDS = 200_000
 MAX_DIM = 4096
 COMMON_WORDS = 20_000
 CLUSTERS = 256
+
+Record.admit(Ngrams)
 
 
 def suits(vectors: Embeddings) -> bool:
@@ -44,16 +47,22 @@ class Lexicon(Record):
     centroids: Array
     keep_case: bool
     typography: bool
+    ngrams: Ngrams | None = None
+    """On the same axes, to compose the words that are not listed."""
 
     @classmethod
-    def of(cls, source: Embeddings, dim: int, needed: Sequence[str]) -> Self:
-        """Keep the commonest words, and any `needed` ones that are rarer or can be composed."""
+    def of(cls, source: Embeddings, dim: int, needed: Sequence[str], compose: bool = False) -> Self:
+        """Keep the commonest words, and any `needed` ones that are rarer or can be composed.
+
+        With `compose`, keep the n-grams instead, so that new text is treated as `needed` is.
+        """
         if not suits(source):
             raise InputError(
                 f"Features need dense vectors of up to {MAX_DIM:,} dimensions that suit cosine. "
                 "Build them with the default --reduce."
             )
         spelling = source.vocabulary.spelling
+        needed = [word for word in needed if not compose or word in source]
         words = list(dict.fromkeys([*source.words[:MAX_WORDS], *map(spelling, needed)]))
         common = metrics.unit(source.rows(slice(COMMON_WORDS)))
         centre = common.mean(axis=0)
@@ -69,7 +78,16 @@ class Lexicon(Record):
 
         vectors = np.concatenate(threads.each(project, source.chunks(len(words))))
         centroids = _centroids(vectors[: len(common)].astype(np.float32))
-        return cls(words, vectors, centroids, spelling.keep_case, spelling.typography)
+        ngrams = None
+        if compose and (grams := source.ngrams):
+            parts = source.chunks(len(grams.keys))
+            turned = threads.each(lambda part: (grams.vectors[part] @ axes).astype("f2"), parts)
+            ngrams = Ngrams(grams.keys, np.concatenate(turned))
+        return cls(words, vectors, centroids, spelling.keep_case, spelling.typography, ngrams)
+
+    @property
+    def dim(self) -> int:
+        return int(self.vectors.shape[1])
 
     def is_like(self, other: "Lexicon") -> bool:
         """Whether the two come from the same vectors, to judge by their commonest words."""
@@ -83,7 +101,10 @@ class Lexicon(Record):
     def lookup(self, words: Sequence[str]) -> Array:
         spell = Spelling(self.keep_case, self.typography)
         rows = np.array([self._rows.get(spell(word), -1) for word in words], np.int64)
-        return np.asarray(self.vectors[rows].astype(np.float32) * (rows >= 0)[:, None])
+        vectors = self.vectors[rows].astype(np.float32) * (rows >= 0)[:, None]
+        if self.ngrams and (unseen := np.flatnonzero(rows < 0).tolist()):
+            vectors[unseen] = metrics.unit(self.ngrams.compose([spell(words[n]) for n in unseen]))
+        return np.asarray(vectors)
 
     def clusters(self, vectors: Array) -> Array:
         """The number of each vector's cluster from 1, or 0 for a zero vector."""

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 from embedkit.lazy import lazy_names
 
 if TYPE_CHECKING:
+    from embedkit.precision import Score
     from embedkit.srl.formats import read, write
     from embedkit.srl.matrix import Features, features
     from embedkit.srl.model import Model, load
-    from embedkit.srl.scoring import Report, Score, score
+    from embedkit.srl.scoring import Report, score
     from embedkit.srl.training import train
     from embedkit.srl.treebank import Treebank
 

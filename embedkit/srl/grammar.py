@@ -15,12 +15,32 @@ from embedkit.srl.roles import is_core
 from embedkit.srl.treebank import Frame
 from embedkit.store.records import Record
 from embedkit.structured.automata import Automaton
-from embedkit.structured.segments import Segments
+from embedkit.structured.decoding import best_labellings
+from embedkit.structured.segments import UNLABELLED, Segments
 
 # A roleset seen this often without some numbered role is taken not to have it.
 ROLESET_EVIDENCE = 25
 # Universal Propositions repeats a role in about 2% of frames, so this much evidence allows it.
 REPEAT_SCORE = -2.0
+
+
+def uniqueness(roles: Sequence[str], hard: bool) -> Automaton:
+    """Each numbered role at most once, or else at a cost."""
+    core = [number for number, role in enumerate(roles) if is_core(role)]
+    return Automaton.unique(len(roles), core, -np.inf if hard else REPEAT_SCORE)
+
+
+def best_unique(segments: Segments, automaton: Automaton) -> Array:
+    """The best labels under an automaton of `Automaton.unique`, whose steps only ever cost.
+
+    So a segment that gains nothing is best left unlabelled, and most need no search.
+    """
+    rows = np.flatnonzero(segments.gains.max(axis=1) > 0)
+    parts = segments.starts[rows], segments.ends[rows], segments.gains[rows]
+    gainful = Segments(np.searchsorted(rows, segments.offsets), *parts)
+    labels = np.full(len(segments.gains), UNLABELLED)
+    labels[rows] = best_labellings(gainful, automaton).labels[0]
+    return labels
 
 
 def segments_of(atoms: Atoms, scores: Array) -> Segments:
@@ -66,7 +86,7 @@ class Grammar(Record):
         return [(own, numbers[role]) for own, role in enumerate(self.roles) if role in numbers]
 
     def uniqueness(self, hard: bool) -> Automaton:
-        return Automaton.unique(len(self.roles), self.core, -np.inf if hard else REPEAT_SCORE)
+        return uniqueness(self.roles, hard)
 
     def forbidden(self, atoms: Atoms) -> Array:
         """[candidates, roles]"""

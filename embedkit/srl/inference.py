@@ -9,11 +9,12 @@ from embedkit.arrays import Array
 from embedkit.errors import UsageError
 from embedkit.spec import Method, key
 from embedkit.srl.extraction.atoms import Atoms
-from embedkit.srl.grammar import Grammar
+from embedkit.srl.grammar import Grammar, best_unique
 from embedkit.srl.reranking import Reranker, Shortlist
 from embedkit.structured.automata import Automaton
+from embedkit.structured.decoding import best_labellings
 from embedkit.structured.programs import Rules, best_labelling
-from embedkit.structured.segments import Segments, best_labellings
+from embedkit.structured.segments import Segments
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,9 +25,6 @@ class Scored:
     segments: Segments
     grammar: Grammar
     reranker: Reranker | None
-
-    def best(self, automaton: Automaton) -> Array:
-        return np.asarray(best_labellings(self.segments, automaton).labels[0])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,7 +39,7 @@ class Independent(Inference, name="independent"):
     """Each candidate gets its likeliest label. Of spans that overlap, the likeliest set is kept."""
 
     def decode(self, scored: Scored) -> Array:
-        return scored.best(Automaton.unique(len(scored.grammar.roles)))
+        return best_unique(scored.segments, Automaton.unique(len(scored.grammar.roles)))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,7 +49,8 @@ class Viterbi(Inference, name="viterbi"):
     weight: float = key(0.4, "The weight of the role bigrams against the labeller.", 0, 100)
 
     def decode(self, scored: Scored) -> Array:
-        return scored.best(Automaton.bigram(self.weight * scored.grammar.affinities))
+        automaton = Automaton.bigram(self.weight * scored.grammar.affinities)
+        return np.asarray(best_labellings(scored.segments, automaton).labels[0])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,7 +60,7 @@ class DynamicProgram(Inference, name="dp"):
     unique: str = key("hard", "Whether a repeat is forbidden, or only costs.", "hard", "soft")
 
     def decode(self, scored: Scored) -> Array:
-        return scored.best(scored.grammar.uniqueness(self.unique == "hard"))
+        return best_unique(scored.segments, scored.grammar.uniqueness(self.unique == "hard"))
 
 
 @dataclass(frozen=True, kw_only=True)

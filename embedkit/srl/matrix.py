@@ -13,11 +13,12 @@ from embedkit.arrays import Array, Sparse
 from embedkit.embeddings import Embeddings
 from embedkit.errors import InputError, UsageError
 from embedkit.features.columns import Symbols
+from embedkit.features.options import check_seed
 from embedkit.progress import log
 from embedkit.srl import formats
 from embedkit.srl.candidates import Pruning, survival
 from embedkit.srl.extraction.atoms import Atoms
-from embedkit.srl.extraction.choice import Choice, check_seed, export_templates
+from embedkit.srl.extraction.choice import Choice, export_templates
 from embedkit.srl.extraction.extractor import Association, Extractor, Rows
 from embedkit.srl.roles import NEGATIVE
 from embedkit.srl.space import DEFAULT_BUCKETS, Encoded, Hashed, Listed, Space, load_space

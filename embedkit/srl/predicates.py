@@ -54,7 +54,7 @@ def _word_features(syntax: Syntax) -> list[Array]:
 
 
 @dataclass(frozen=True, eq=False)
-class _Options:
+class Options:
     """A row for each roleset that each of some words may have."""
 
     owner: Array
@@ -82,6 +82,17 @@ class _Options:
             *(conjoin(roleset, column) for column in (found, *around.values())),
         ]
         return cls(owner, roleset, [column.keys for column in columns])
+
+    def contested(self, gold: Column) -> tuple[list[Array], Array]:
+        """The keys of the rows that have rivals, and whether each is its word's gold roleset."""
+        rivals = np.bincount(self.owner)[self.owner] > 1
+        right = self.roleset.keys == gold[self.owner].keys
+        return [column[rivals] for column in self.keys], right[rivals]
+
+    def best(self, chooser: "Judge") -> list[str]:
+        """The likeliest roleset of each word."""
+        ranked = np.lexsort((-chooser.margins(self.keys), self.owner))
+        return self.roleset.spell(ranked[np.unique(self.owner, return_index=True)[1]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,13 +132,11 @@ class Predicates(Record):
         finder = Judge.fit(list(map(_word_features, parts)), marked, seed)
         uses = ((c.spell(f.predicates) for c in (f.lemma, f.tag, f.roleset)) for f in forests)
         inventory = Inventory.of(chain.from_iterable(zip(*use, strict=True) for use in uses))
-        keys, right = [], []
-        for syntax, forest in zip(parts, forests, strict=True):
-            options = _Options.of(syntax, forest.predicates, inventory)
-            rivals = np.bincount(options.owner)[options.owner] > 1
-            gold = forest.roleset[forest.predicates[options.owner]]
-            keys.append([column[rivals] for column in options.keys])
-            right.append((options.roleset.keys == gold.keys)[rivals])
+        contests = (
+            Options.of(syntax, f.predicates, inventory).contested(f.roleset[f.predicates])
+            for syntax, f in zip(parts, forests, strict=True)
+        )
+        keys, right = zip(*contests, strict=True)
         return cls(finder, inventory, Judge.fit(keys, np.concatenate(right), seed))
 
     def mark(self, treebank: Treebank, find: bool) -> Treebank:
@@ -140,17 +149,25 @@ class Predicates(Record):
             if find
             else forest.predicates
         )
-        options = _Options.of(syntax, words, self.inventory)
-        ranked = np.lexsort((-self.chooser.margins(options.keys), options.owner))
-        guesses = options.roleset.spell(
-            ranked[np.searchsorted(options.owner, np.arange(len(words)))]
-        )
-        given = [""] * len(words) if find else forest.roleset.spell(words)
-        frames: list[list[Frame]] = [[] for _ in treebank]
-        rolesets = map(self.inventory.completed, given, guesses)
-        for word, roleset in zip(words.tolist(), rolesets, strict=True):
-            sentence = forest.sentence[word]
-            frames[sentence].append(Frame(word - int(forest.first_word[sentence]), roleset))
-        return treebank.having(
-            [replace(s, frames=f) for s, f in zip(treebank, frames, strict=True)]
-        )
+        guesses = Options.of(syntax, words, self.inventory).best(self.chooser)
+        return with_senses(treebank, words, guesses, self.inventory, find)
+
+
+def with_senses(
+    treebank: Treebank, words: Array, guesses: list[str], inventory: Inventory, anew: bool
+) -> Treebank:
+    """With these words, counted through the sentences, as its predicates.
+
+    Unless they are found `anew` they are those that it had, and keep any senses that they had.
+    """
+    given = [""] * len(words) if anew else [frame.roleset for frame in treebank.frames]
+    firsts = np.cumsum([0, *(len(sentence.words) for sentence in treebank)])
+    sentences = np.searchsorted(firsts, words, "right") - 1
+    places, rolesets = (
+        (words - firsts[sentences]).tolist(),
+        map(inventory.completed, given, guesses),
+    )
+    frames: list[list[Frame]] = [[] for _ in treebank]
+    for sentence, place, roleset in zip(sentences.tolist(), places, rolesets, strict=True):
+        frames[sentence].append(Frame(place, roleset))
+    return treebank.having([replace(s, frames=f) for s, f in zip(treebank, frames, strict=True)])

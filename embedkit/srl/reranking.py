@@ -16,7 +16,8 @@ from embedkit.srl.extraction.atoms import Atoms
 from embedkit.srl.extraction.extractor import Rows
 from embedkit.srl.grammar import Grammar
 from embedkit.store.records import Record
-from embedkit.structured.segments import UNLABELLED, Labellings, Segments, best_labellings
+from embedkit.structured.decoding import Labellings, best_labellings
+from embedkit.structured.segments import UNLABELLED, Segments
 
 # A role this far below a candidate's best would only fill the list, and slow the search.
 MARGIN = 10

@@ -3,37 +3,16 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 from embedkit.errors import InputError, UsageError
+from embedkit.precision import Score
 from embedkit.progress import log
 from embedkit.srl import formats
 from embedkit.srl.roles import respell, sense_of
 from embedkit.srl.treebank import BLANK, Frame, Sentence, Treebank
 
 MATCHES = ("exact", "overlap")
-
-
-@dataclass(frozen=True)
-class Score:
-    """In percent."""
-
-    precision: float
-    recall: float
-    f1: float
-    f_beta: float
-    correct: int
-    predicted: int
-    gold: int
-
-    @classmethod
-    def of(cls, correct: int, predicted: int, gold: int, beta: float) -> Self:
-        precision, recall = (100 * correct / total if total else 0.0 for total in (predicted, gold))
-        f1, f_beta = (
-            (1 + b * b) * precision * recall / (b * b * precision + recall) if correct else 0.0
-            for b in (1, beta)
-        )
-        return cls(precision, recall, f1, f_beta, correct, predicted, gold)
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,20 +14,24 @@ from embedkit.arrays import Array
 from embedkit.embeddings import Embeddings
 from embedkit.errors import InputError, UsageError
 from embedkit.features.numbering import FeatureMap
+from embedkit.features.options import check_seed
 from embedkit.progress import log
 from embedkit.srl import formats
 from embedkit.srl.candidates import Pruning, survival
 from embedkit.srl.extraction.atoms import Atoms
-from embedkit.srl.extraction.choice import Choice, check_seed
+from embedkit.srl.extraction.choice import Choice
 from embedkit.srl.extraction.extractor import Association, Extractor, Rows
 from embedkit.srl.grammar import Grammar, segments_of
 from embedkit.srl.inference import DynamicProgram, Inference, Rerank, Scored
 from embedkit.srl.labellers import Estimator, Labeller, Lattice, Network
+from embedkit.srl.labellers.base import Design
 from embedkit.srl.model import Model
 from embedkit.srl.predicates import Predicates
 from embedkit.srl.reranking import Reranker
 from embedkit.srl.roles import NEGATIVE
+from embedkit.srl.sequential import Job, Sequential
 from embedkit.srl.sieve import Sieve
+from embedkit.srl.trained import TrainedModel
 from embedkit.srl.treebank import Treebank
 from embedkit.threads import each, using
 
@@ -94,9 +99,9 @@ def _reranker(
     return Reranker.fit(lists, np.concatenate([one.errors(gold) for one, gold in golds]))
 
 
-def _labeller(model: Any) -> Labeller:
-    if model is None or isinstance(model, str | Labeller):
-        return Labeller.parse(model or Network())
+def design_of(model: Any) -> Design:
+    if model is None or isinstance(model, str | Design):
+        return Design.parse(model or Network())
     return Estimator(classifier=model)
 
 
@@ -109,20 +114,28 @@ def train(
     prune: str | Pruning | None = None,
     seed: int = 0,
     threads: int | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
     **features: Any,
-) -> Model:
+) -> TrainedModel:
     """Train a labeller, and with it the finder of predicates and their senses.
 
     `model` is a SPEC, a Labeller or a scikit-learn classifier. The options that choose `features`
-    are `templates`, `vector_features` and `vector_dim`.
+    are `templates`, `vector_features` and `vector_dim`. A BiLSTM writes to `checkpoint` after each
+    epoch, and resumes from it.
     """
-    labeller, choice = _labeller(model), Choice(vectors=vectors, **features)
+    labeller, choice = design_of(model), Choice(vectors=vectors, **features)
     method = inference and Inference.parse(inference)
     if isinstance(labeller, Lattice) and choice.templates:
         raise UsageError("The lattice has its own features, so it takes no --templates.")
+    if isinstance(labeller, Sequential):
+        labeller.check(inference=inference, prune=prune, **features)
     check_seed(seed)
     with using(threads):
-        treebank = formats.treebank_of(data).annotated()
+        treebank = formats.treebank_of(data, syntax=labeller.reads_syntax).annotated()
+        if isinstance(labeller, Sequential):
+            path = Path(checkpoint) if checkpoint else None
+            return labeller.train(Job(treebank, choice, prune, seed, path))
+        assert isinstance(labeller, Labeller)
         treebank.require_trees()
         # Head arguments may repeat a role, where one span covers several subtrees.
         method = method or DynamicProgram(unique="hard" if treebank.spans else "soft")

@@ -8,6 +8,8 @@ from typing import NamedTuple, Self, overload
 from embedkit.errors import InputError
 
 BLANK = "_"
+TEXT = "text"
+"""The layout of sentences that were read as plain text."""
 
 
 class Argument(NamedTuple):

@@ -1,14 +1,16 @@
-"""The best ways to label some of a set of segments, so that no two labelled ones overlap."""
+"""The one problem: label some of a set of segments, so that no two labelled ones overlap.
+
+In a chain the segments are the tokens, and in a semi-Markov model they are all the short runs.
+"""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from embedkit import threads
 from embedkit.arrays import Array
-from embedkit.kernel import kernel
-from embedkit.structured.automata import Automaton
 
 UNLABELLED = -1
 
@@ -23,6 +25,8 @@ class Segments:
     ends: Array
     gains: Array
     """[segments, labels]: the score of each label. A segment left unlabelled scores 0."""
+    covering: bool = False
+    """Whether the labelled segments must leave no gap, from 0 to the end of the last segment."""
 
     def __post_init__(self) -> None:
         sized = len(self.starts) == len(self.ends) == len(self.gains) == self.offsets[-1]
@@ -30,8 +34,24 @@ class Segments:
             raise ValueError("The offsets must rise from 0 to the number of segments.")
         if (self.starts >= self.ends).any() or (np.diff(self.shifted(self.ends)) < 0).any():
             raise ValueError("The segments must not be empty, and must be in order of their ends.")
+        if self.starts.min(initial=0) < 0 or not self.gains.max(initial=0) < np.inf:
+            raise ValueError("No segment may start before 0, or gain NaN or plus infinity.")
 
-    @property
+    @classmethod
+    def chain(cls, offsets: Array, scores: Array) -> Self:
+        """Sequences in which each token takes a label. `scores` is [tokens, labels]."""
+        places = np.arange(len(scores)) - np.repeat(offsets[:-1], np.diff(offsets))
+        return cls(offsets, places, places + 1, scores, covering=True)
+
+    @classmethod
+    def semi_markov(cls, offsets: Array, scores: Array) -> Self:
+        """Sequences to cut into runs. `scores[t, d]` is for the d + 1 tokens that end with t."""
+        tokens = cls.chain(offsets, scores[:, 0])
+        last, extra = np.nonzero(np.arange(scores.shape[1]) <= tokens.starts[:, None])
+        starts, gains = tokens.starts[last] - extra, scores[last, extra]
+        return cls(np.searchsorted(last, offsets), starts, tokens.ends[last], gains, covering=True)
+
+    @cached_property
     def problem(self) -> Array:
         return np.repeat(np.arange(len(self.offsets) - 1), np.diff(self.offsets))
 
@@ -39,111 +59,35 @@ class Segments:
         """The places, with each problem moved past those before it."""
         return np.asarray(places + self.problem * (1 + int(self.ends.max(initial=0))))
 
+    @cached_property
+    def lengths(self) -> Array:
+        """Where each problem's last segment ends."""
+        return np.where(np.diff(self.offsets), np.append(0, self.ends)[self.offsets[1:]], 0)
 
-class Labellings(NamedTuple):
-    labels: Array
-    """[k, segments]: a label, or UNLABELLED."""
-    scores: Array
-    """[problems, k], falling. Minus infinity where there are fewer than k labellings."""
-
-
-@kernel
-def _offer(best: Array, back: Array, score: float, state: int, rank: int, label: int) -> bool:
-    """Put a score in its place in a falling list, if it has one."""
-    at = len(best) - 1
-    if not score > best[at]:
-        return False
-    while at and score > best[at - 1]:
-        best[at] = best[at - 1]
-        for part in range(3):
-            back[at, part] = back[at - 1, part]
-        at -= 1
-    best[at], back[at, 0], back[at, 1], back[at, 2] = score, state, rank, label
-    return True
+    @cached_property
+    def trellis(self) -> "Trellis":
+        nodes = np.append(0, np.cumsum(self.lengths + 1))
+        sources = nodes[self.problem] + self.starts
+        order = np.argsort(sources, kind="stable")
+        firsts = np.searchsorted(sources[order], np.arange(nodes[-1] + 1))
+        ends, gains = self.ends.astype(np.int64), np.require(self.gains, np.float64, ["C", "W"])
+        return Trellis(nodes, firsts, order, ends, gains, self.covering)
 
 
-@kernel
-def _fill(
-    gains: Array, clear: Array, following: Array, steps: Array, best: Array, back: Array
-) -> None:
-    """best[i, s] lists the top scores of the first i segments that end in state s.
+class Trellis(NamedTuple):
+    """Segments as the kernels take them. A node is a place between tokens, or at an end."""
 
-    Segment i is either passed over, or labelled after the first clear[i], which end before it.
-    """
-    states, k = best.shape[1:]
-    for item in range(len(gains)):
-        before, here, trail = best[clear[item]], best[item + 1], back[item + 1]
-        for state in range(states):
-            for rank in range(k):
-                here[state, rank] = best[item, state, rank]
-                trail[state, rank, 0], trail[state, rank, 1] = state, rank
-                trail[state, rank, 2] = UNLABELLED
-        for label in range(gains.shape[1]):
-            for state in range(states if gains[item, label] > -np.inf else 0):
-                gain, to = gains[item, label] + steps[state, label], following[state, label]
-                for rank in range(k):
-                    score = before[state, rank] + gain
-                    if score <= here[to, k - 1] or not _offer(
-                        here[to], trail[to], score, state, rank, label
-                    ):
-                        break
+    nodes: Array
+    """[problems + 1]: each problem's first node."""
+    firsts: Array
+    order: Array
+    """`order[firsts[n] : firsts[n + 1]]` are the segments that start at node n."""
+    ends: Array
+    gains: Array
+    covering: bool
 
-
-@kernel
-def _decode(
-    offsets: Array,
-    gains: Array,
-    clear: Array,
-    automaton: tuple[Array, Array, Array],
-    best: Array,
-    back: Array,
-    labels: Array,
-    scores: Array,
-) -> None:
-    following, steps, stops = automaton
-    k = best.shape[2]
-    for problem in range(len(offsets) - 1):
-        first, last = offsets[problem], offsets[problem + 1]
-        _fill(gains[first:last], clear[first:last], following, steps, best, back)
-        ends = back[0, 0]  # No path leads back from before the first segment, so this is spare.
-        for state in range(len(stops)):
-            for rank in range(k):
-                _offer(
-                    scores[problem],
-                    ends,
-                    best[last - first, state, rank] + stops[state],
-                    state,
-                    rank,
-                    0,
-                )
-        for choice in range(k):
-            done, state, rank = last - first, ends[choice, 0], ends[choice, 1]
-            while done and scores[problem, choice] > -np.inf:
-                step = back[done, state, rank]
-                state, rank, labels[choice, first + done - 1] = step[0], step[1], step[2]
-                done = done - 1 if step[2] == UNLABELLED else clear[first + done - 1]
-
-
-def best_labellings(segments: Segments, automaton: Automaton, k: int = 1) -> Labellings:
-    """Exactly the k best of each problem, by its gains plus the automaton's score of its labels."""
-    if automaton.steps.shape[1] != segments.gains.shape[1] or k < 1:
-        raise ValueError("The automaton must have the segments' labels, and k must be 1 or more.")
-    offsets, gains = segments.offsets.astype(np.int64), segments.gains.astype(np.float64, order="C")
-    clear = np.searchsorted(
-        segments.shifted(segments.ends), segments.shifted(segments.starts), "right"
-    )
-    clear -= offsets[segments.problem]
-    arrays = (
-        automaton.following.astype(np.int64, order="C"),
-        automaton.steps.astype(np.float64, order="C"),
-        automaton.stops.astype(np.float64),
-    )
-    labels = np.full((k, len(gains)), UNLABELLED)
-    scores = np.full((len(offsets) - 1, k), -np.inf)
-    for part in threads.spans(len(scores), 1000):
-        bounds = offsets[part.start : part.stop + 1]
-        best = np.full((np.diff(bounds).max() + 1, len(automaton.stops), k), -np.inf)
-        best[0, 0, 0] = 0
-        back = np.zeros((*best.shape, 3), np.int32)
-        _decode(bounds, gains, clear, arrays, best, back, labels, scores[part])
-    return Labellings(labels, scores)
+    def parts(self, states: int) -> list[slice]:
+        """Runs of problems that each take a kernel a moment."""
+        work = int(self.nodes[-1]) * states * self.gains.shape[1]
+        problems = len(self.nodes) - 1
+        return threads.spans(problems, max(1, problems * 100_000_000 // max(1, work)))

@@ -52,3 +52,10 @@ def adam(weights: Array, gradient: Array, moments: Array, rate: float, step: int
         mean[at] = slow * mean[at] + (one - slow) * value
         square[at] = slower * square[at] + (one - slower) * (value * value + np.float32(1e-10))
         weights[at] -= size * mean[at] / np.sqrt(square[at])
+
+
+def rounded(table: Array) -> tuple[Array, Array]:
+    """A byte for each weight, and the step of each column."""
+    unit = np.maximum(table.max(axis=0, initial=1e-6), -table.min(axis=0, initial=0)) / 127
+    table /= unit
+    return np.rint(table, out=table).astype(np.int8), unit

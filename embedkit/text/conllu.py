@@ -21,7 +21,7 @@ MAX_WORDS = 100_000
 Sentence = list[tuple[int, list[str]]]
 
 
-def _sentences(path: File, lines: Iterable[str]) -> Iterator[Sentence]:
+def sentences(path: File, lines: Iterable[str]) -> Iterator[Sentence]:
     """Each word's line number and cells."""
     sentence: Sentence = []
     for number, line in enumerate(lines, 1):
@@ -72,7 +72,7 @@ def token_ids(
         arcs.clear()
         return ids
 
-    for sentence in _sentences(path, files.lines(path, recipe.encoding, advance)):
+    for sentence in sentences(path, files.lines(path, recipe.encoding, advance)):
         before = len(tokens)
         for (_, cells), head in zip(sentence, _parents(path, sentence), strict=True):
             if head >= 0:

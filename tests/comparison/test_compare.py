@@ -84,3 +84,18 @@ def test_subwords_go_to_the_cells_that_can_take_them(topical_lines):
     rows = embedkit.compare(topical_lines, preset="sketch", subwords=True, dim=4).rows
     assert [row.reduce for row in rows if "--no-subwords" in row.command] == ["cauchy"]
     assert all("--sketch 4096" in row.command for row in rows)
+
+
+def test_with_no_sets_a_tagger_chooses_the_winner(counts, pairs_file, tmp_path):
+    files = tmp_path / "train", tmp_path / "dev"
+    for path, numbers in zip(files, (range(20), range(20, 40)), strict=True):
+        path.write_text("".join(f"{t}{n} {t}\n\n" for t in ("red", "blue") for n in numbers))
+    result = embedkit.compare(counts, reduce=["svd", "hash", "cauchy"], dim=8, tag=files)
+    svd, hashed, cauchy, none = result.rows
+    assert (result.criterion, result.table()[0][-1]) == ("tag score",) * 2
+    assert min(svd.tag, none.tag) > 90 and cauchy.tag is None
+    for winner, loser in ((svd, hashed), (hashed, svd)):
+        winner.tag, loser.tag = 90, 80
+        assert result.winner is winner
+    judged = embedkit.compare(counts, reduce="svd", dim=8, tag=files, eval=pairs_file)
+    assert judged.criterion == "mean similarity score"

@@ -14,12 +14,19 @@ from embedkit.srl.formats import LAYOUTS
 DOCS = Path(__file__).parents[2] / "docs"
 
 
-@pytest.mark.parametrize("page", ["srl.md", "srl-layouts.md", "srl-features.md"])
+@pytest.mark.parametrize(
+    "page",
+    ["srl.md", "srl-layouts.md", "srl-features.md", "srl-sequences.md", "tagging.md", "torch.md"],
+)
 def test_the_examples_run(run, sample_vectors, tmp_path, monkeypatch, page):
+    if page in ("srl-sequences.md", "torch.md"):
+        pytest.importorskip("torch")
     monkeypatch.chdir(tmp_path)
     shutil.copy(sample_vectors, "vectors.h5")
     for part in ("train", "dev"):
-        shutil.copy(bundled(f"srl-{part}.conllu"), f"{part}.conllu")
+        for suffix in ("conllu", "conll"):
+            shutil.copy(bundled(f"srl-{part}.{suffix}"), f"{part}.{suffix}")
+    Path("text.txt").write_text("The board met on Monday.\n")
     text = (DOCS / page).read_text("utf-8")
     for language, block in re.findall(r"```(sh|python)\n(.*?)```", text, re.DOTALL):
         if language == "python":

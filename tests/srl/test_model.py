@@ -112,7 +112,7 @@ def test_a_damaged_model_is_refused(model_file, tmp_path):
         (["--model", "svn"], 2, "no model 'svn'"),
         (["--prune", "xue-palmer"], 2, "cannot prune the dependency trees"),
         (["--templates", "hed"], 2, "Did you mean 'head'"),
-        (["--vector-dim", 5], 2, "need --vectors"),
+        (["--vector-dim", 5], 2, "needs --vectors"),
         (["--dev", bundled("srl-dev.conll")], 1, "has constituent trees"),
     ],
 )
@@ -128,7 +128,7 @@ def test_compare_adds_a_column_and_a_row_without_vectors(run, corpus_file, tmp_p
     rows = run("compare", corpus_file, *grid, "--srl", sample, sample, "--json").json
     assert [row["reduce"] for row in rows] == ["svd", "cauchy", "no vectors"]
     assert rows[0]["srl"] > 90 and rows[1]["srl"] is None and rows[2]["srl"] > 90
-    assert "SRL F1" in (tmp_path / "report.html").read_text("utf-8")
+    assert "has the best SRL F1" in (tmp_path / "report.html").read_text("utf-8")
 
 
 def test_on_real_output_the_exact_decoders_agree_and_keep_their_constraints(data):

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from embedkit.structured.automata import Automaton
+from embedkit.structured.decoding import best_labellings
 from embedkit.structured.programs import Rules, best_labelling
-from embedkit.structured.segments import UNLABELLED, Segments, best_labellings
+from embedkit.structured.segments import UNLABELLED, Segments
 
 LABELS = 3
 

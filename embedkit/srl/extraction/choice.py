@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from embedkit.embeddings import Embeddings
 from embedkit.errors import UsageError, check_choice
 from embedkit.features.lexicon import Lexicon
+from embedkit.features.options import check_dim
 from embedkit.srl.extraction.atoms import ATOMS, CONJUNCTIONS
 from embedkit.srl.extraction.vectors import BLOCKS, CLUSTER_TEMPLATES
 from embedkit.srl.treebank import Treebank
@@ -34,11 +35,6 @@ def export_templates(vectors: bool) -> list[str]:
     return [*EXPORTED, *CLUSTER_TEMPLATES * vectors]
 
 
-def check_seed(seed: int) -> None:
-    if not 0 <= seed < 2**32:
-        raise UsageError(f"--seed must be from 0 to {2**32 - 1}, not {seed}.")
-
-
 def _checked(given: str | Sequence[str], known: Sequence[str], kind: str) -> list[str]:
     """The names in a list or between commas. Each is a `known` one, or several joined by +."""
     names = [name.strip() for name in (given.split(",") if isinstance(given, str) else given)]
@@ -55,10 +51,9 @@ class Choice:
     vector_dim: int | None = None
 
     def __post_init__(self) -> None:
-        if self.vectors is None and (self.vector_features or self.vector_dim is not None):
-            raise UsageError("--vector-features and --vector-dim need --vectors.")
-        if self.vector_dim is not None and not 1 <= self.vector_dim <= 1024:
-            raise UsageError(f"--vector-dim must be from 1 to 1024, not {self.vector_dim}.")
+        if self.vectors is None and self.vector_features:
+            raise UsageError("--vector-features needs --vectors.")
+        check_dim(self.vectors, self.vector_dim)
         self.chosen_templates(["path"])
         self.blocks()
 
@@ -78,11 +73,11 @@ class Choice:
         typed = {k: ",".join(v) if isinstance(v, list | tuple) else v for k, v in given.items()}
         return {"vectors": None if self.vectors is None else str(self.vectors)} | typed
 
-    def lexicon(self, treebank: Treebank) -> Lexicon | None:
+    def lexicon(self, treebank: Treebank, compose: bool = False) -> Lexicon | None:
         if self.vectors is None:
             return None
         source = (
             self.vectors if isinstance(self.vectors, Embeddings) else load_vectors(self.vectors)
         )
         words = {word for sentence in treebank for word in sentence.words}
-        return Lexicon.of(source, self.vector_dim or DEFAULT_DIM, sorted(words))
+        return Lexicon.of(source, self.vector_dim or DEFAULT_DIM, sorted(words), compose)

@@ -114,8 +114,23 @@ def _beside(path: Path, suffix: str) -> Path | None:
     return next((other for other in others if other not in (path, plain) and other.is_file()), None)
 
 
+def is_layout(lines: list[str]) -> bool:
+    try:
+        return bool(_recognise(lines, Path()))
+    except InputError:
+        return False
+
+
 def _lines(path: Path, encoding: str) -> list[str]:
     return [line.strip(" \t") for line in files.lines(path, files.check_encoding(encoding))]
+
+
+def _without_syntax(layout: Layout) -> Layout:
+    if isinstance(layout, spans.SpanLayout):
+        return replace(
+            layout, columns=tuple("-" if c in ("tag", "parse") else c for c in layout.columns)
+        )
+    return replace(layout, tag=(), head=()) if isinstance(layout, heads.HeadLayout) else layout
 
 
 def _parse(block: Block, layout: Layout, path: Path, arguments: bool) -> Sentence:
@@ -136,17 +151,19 @@ def read(
     sentences: Source | None = None,
     encoding: str = "utf-8",
     arguments: bool = True,
+    syntax: bool = True,
 ) -> Treebank:
     """Read a file, whose layout is told from its first line unless `format` names it.
 
     A file of roles alone is joined to `sentences`, by default the .conllu or .words file beside it.
-    Without `arguments`, their columns are never looked at.
+    Without `arguments`, their columns are never looked at; nor without `syntax` are tags and trees.
     """
     layout, path = named(format) if format else None, resolve(path)
     lines = _lines(path, encoding)
     if layout:
         _check_named(layout, lines, path)
     layout = layout or _recognise(lines, path)
+    layout = layout if syntax else _without_syntax(layout)
     parsed = [_parse(block, layout, path, arguments) for block in layout.blocks(lines)]
     if not parsed:
         raise InputError(f"{path} has no sentences.")
@@ -159,8 +176,8 @@ def read(
     return treebank
 
 
-def treebank_of(data: Data, arguments: bool = True) -> Treebank:
-    return data if isinstance(data, Treebank) else read(data, arguments=arguments)
+def treebank_of(data: Data, arguments: bool = True, syntax: bool = True) -> Treebank:
+    return data if isinstance(data, Treebank) else read(data, arguments=arguments, syntax=syntax)
 
 
 def _identifier(sentence: Sentence) -> str | None:

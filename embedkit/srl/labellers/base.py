@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -45,7 +46,16 @@ class TwoStages(Scorer):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Labeller(Method, ABC, family="model"):
+class Design(Method, ABC, family="model"):
+    """What `--model` names."""
+
+    reads_syntax: ClassVar[bool] = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Labeller(Design):
+    """It labels the candidates that a tree gives."""
+
     stages: int = key(1, "1 has a NEGATIVE class; 2 identifies, then classifies.", 1, 2)
 
     def templates(self, vectors: bool) -> list[str]:

@@ -11,7 +11,7 @@ from embedkit.srl.extraction.extractor import Rows
 from embedkit.srl.labellers.base import Labeller, Scorer
 from embedkit.srl.labellers.layers import Layers, forward
 from embedkit.srl.labellers.learning import BATCH_FRAMES, Learner
-from embedkit.structured.tables import add_rows
+from embedkit.structured.tables import add_rows, rounded
 
 CHUNK_STEPS = 100
 
@@ -37,13 +37,6 @@ class Ensemble(Scorer):
         return np.asarray(np.mean(scores, axis=0))
 
 
-def _rounded(table: Array) -> tuple[Array, Array]:
-    """A byte for each weight, and the step of each column."""
-    unit = np.maximum(table.max(axis=0, initial=1e-6), -table.min(axis=0, initial=0)) / 127
-    table /= unit
-    return np.rint(table, out=table).astype(np.int8), unit
-
-
 @dataclass(frozen=True, kw_only=True)
 class Network(Labeller, name="network"):
     """Averaged two-layer networks, in which a candidate sees the others of its predicate."""
@@ -63,7 +56,7 @@ class Network(Labeller, name="network"):
             for part in threads.spans(steps, CHUNK_STEPS):
                 threads.each(lambda one, part=part: one.learn(part), learners)  # type: ignore[misc]
                 advance(part.stop - part.start)
-        rounded = threads.each(lambda one: _rounded(one.finished_table()), learners)
-        table, unit = (np.hstack(parts) for parts in zip(*rounded, strict=True))
+        small = threads.each(lambda one: rounded(one.finished_table()), learners)
+        table, unit = (np.hstack(parts) for parts in zip(*small, strict=True))
         layers = (np.stack(parts) for parts in zip(*(one.layers for one in learners), strict=True))
         return Ensemble(table, unit, *layers)

@@ -1,0 +1,66 @@
+"""The words of many sentences end to end, and what their spelling shows."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import chain, groupby
+
+import numpy as np
+
+from embedkit.arrays import Array
+from embedkit.features.columns import Symbols
+from embedkit.features.lexicon import Lexicon
+from embedkit.spelling import Spelling
+
+NONE = -1
+
+
+def shape_of(form: str) -> str:
+    """`Xx-d` for Covid-19."""
+    kinds = (
+        "X" if c.isupper() else "x" if c.isalpha() else "d" if c.isdigit() else c for c in form
+    )
+    return "".join(kind for kind, _ in groupby(kinds))[:8]
+
+
+class Words:
+    """Columns have one more row at the end, whose text is empty, so that NONE can index them."""
+
+    def __init__(self, sentences: Sequence[Sequence[str]]) -> None:
+        sizes = np.fromiter(map(len, sentences), np.int64, len(sentences))
+        self.offsets = np.append(0, np.cumsum(sizes))
+        self.size = int(self.offsets[-1])
+        self.sentence = np.append(np.repeat(np.arange(len(sizes)), sizes), NONE)
+        typed = Symbols.of(chain(chain.from_iterable(sentences), [""]))
+        self.form = typed.map(Spelling(keep_case=True, typography=True))
+        self.word = self.form.map(Spelling())
+
+    @cached_property
+    def shape(self) -> Symbols:
+        return self.form.map(shape_of)
+
+    def prefix(self, length: int) -> Symbols:
+        return self.word.map(lambda word: word[:length])
+
+    def suffix(self, length: int) -> Symbols:
+        return self.word.map(lambda word: word[-length:])
+
+    @cached_property
+    def capitals(self) -> Array:
+        """How many words before each start with a capital."""
+        return np.append(0, np.cumsum(self.shape.where(lambda shape: shape.startswith("X"))))
+
+    def vectors(self, lexicon: Lexicon | None) -> Array:
+        """A row for each code of `form`. It is empty if there is no lexicon."""
+        if not lexicon:
+            return np.empty((len(self.form.values), 0), np.float32)
+        # At this length each number is about 0.5, which suits the layers that read them.
+        return lexicon.lookup(self.form.values.tolist()) * np.float32(lexicon.dim**0.5 / 2)
+
+    def clusters(self, lexicon: Lexicon) -> Symbols:
+        names = [str(number) for number in range(len(lexicon.centroids) + 1)]
+        return Symbols.coded(lexicon.clusters(self.vectors(lexicon))[self.form.codes], names)
+
+    def beside(self, offset: int) -> Array:
+        """For each word, the one so far from it in its sentence, or NONE."""
+        others = np.clip(np.arange(self.size) + offset, NONE, self.size)
+        return np.where(self.sentence[others] == self.sentence[:-1], others, NONE)

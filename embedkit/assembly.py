@@ -9,7 +9,7 @@ import numpy as np
 from embedkit import progress
 from embedkit.algebra.joining import joined
 from embedkit.arrays import Sparse
-from embedkit.blocks import RowBlocks, stacked
+from embedkit.blocks import RowBlocks, index_type, stacked
 from embedkit.counting import Context
 from embedkit.counts import View, column_labels
 from embedkit.errors import InputError
@@ -43,7 +43,8 @@ def _joined(widths: list[int], scales: list[float], views: Sequence[Pieces]) -> 
     parts, first = [], 0
     for pieces, width, scale in zip(views, widths, scales, strict=True):
         block = stacked(pieces, width)
-        parts.append((block.data * np.float32(scale), block.indices + first, block.indptr))
+        indices = (block.indices + first).astype(index_type(sum(widths)), copy=False)
+        parts.append((block.data * np.float32(scale), indices, block.indptr))
         first += width
     return joined(parts)
 

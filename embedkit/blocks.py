@@ -27,6 +27,11 @@ def csr(data: Array, indices: Array, indptr: Array, columns: int) -> Sparse:
     return block
 
 
+def index_type(columns: int) -> type:
+    """The narrowest type for a held block's indices. Products are bound by the bytes they read."""
+    return np.uint16 if columns <= 2**16 else np.int32
+
+
 def arrays(block: Sparse) -> Arrays:
     """A block as it is held."""
     return block.data, block.indices, block.indptr
@@ -161,8 +166,13 @@ class RowBlocks:
     def whole(self) -> Sparse:
         return self.rows(slice(0, self.shape[0]))
 
-    def head(self, rows: int) -> Self:
-        """The first rows, with no copy of whole blocks."""
-        *whole, last = self.pieces(slice(0, rows))
-        shortened = self.workspace.make(partial(_stacked_arrays, self.columns), [[last]])
-        return replace(self, held=[*(held for held, _ in whole), *shortened])
+    def band(self, wanted: slice) -> Self:
+        """A run of rows, with no copy of whole blocks."""
+        pieces = self.pieces(wanted)
+        held, ends = [block for block, _ in pieces], sorted({0, len(pieces) - 1})
+        work = partial(_stacked_arrays, self.columns)
+        for at, made in zip(
+            ends, self.workspace.make(work, ([pieces[at]] for at in ends)), strict=True
+        ):
+            held[at] = made
+        return replace(self, held=held)

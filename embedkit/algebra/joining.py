@@ -23,11 +23,11 @@ def _deal(block: tuple[Array, Array, Array], free: Array, data: Array, indices: 
 
 
 def joined(pieces: Sequence[Held | Arrays]) -> Arrays:
-    """Columns keep their numbers, so a row may hold one twice."""
+    """Columns keep their numbers, and their type, so a row may hold one twice."""
     blocks = [(piece[0], piece[1], piece[2]) for piece in pieces]
     indptr = np.array([block[2] for block in blocks], np.int64).sum(axis=0)
     data = np.empty(indptr[-1], np.result_type(*(block[0] for block in blocks)))
-    indices, free = np.empty(indptr[-1], np.int32), indptr[:-1].copy()
+    indices, free = np.empty(indptr[-1], blocks[0][1].dtype), indptr[:-1].copy()
     for block in blocks:
         _deal(block, free, data, indices)
     return data, indices, indptr.astype(np.int32)

@@ -9,7 +9,7 @@ import numpy as np
 from embedkit import threads
 from embedkit.algebra.joining import joined
 from embedkit.arrays import Array
-from embedkit.blocks import RowBlocks, cut_sizes
+from embedkit.blocks import RowBlocks, cut_sizes, index_type
 from embedkit.kernel import kernel
 from embedkit.progress import Advance
 from embedkit.workspace.base import Arrays, Runs, Workspace
@@ -49,14 +49,16 @@ def _column_sizes(width: int, band: Band) -> Array:
     return sizes
 
 
-def _turned(spans: list[slice], alone: bool, band: Band, here: Workspace, advance: Advance) -> Runs:
+def _turned(
+    spans: list[slice], height: int, alone: bool, band: Band, here: Workspace, advance: Advance
+) -> Runs:
     """The band's columns as rows, by a counting sort."""
     step = -(-len(band) // min(threads.available(), MAX_PARTS))
     parts = [band[span] for span in threads.spans(len(band), step)]
     sizes = np.array(threads.each(partial(_column_sizes, spans[-1].stop), parts))
     indptr = np.append(0, np.cumsum(sizes.sum(axis=0)))
     free = indptr[:-1] + np.cumsum(sizes, axis=0) - sizes
-    out = np.empty(indptr[-1], np.float32), np.empty(indptr[-1], np.int32)
+    out = np.empty(indptr[-1], np.float32), np.empty(indptr[-1], index_type(height))
 
     def scatter(part: int) -> None:
         for held, first in parts[part]:
@@ -83,6 +85,6 @@ def transposed(matrix: RowBlocks) -> RowBlocks:
     spans = cut_sizes(sizes, workspace.block_size(sizes.sum()))
     items = [(band, 0) for band in bands]
     held = workspace.shuffle(
-        "", partial(_turned, spans, len(bands) == 1), items, joined, len(spans)
+        "", partial(_turned, spans, height, len(bands) == 1), items, joined, len(spans)
     )
     return replace(matrix, held=held, columns=height)

@@ -36,7 +36,7 @@ class SVD(Reduction, name="svd"):
     def footprint(self, rows: int, columns: int, cells: int, dim: int) -> float:
         # The solver's basis can go to disk, and axes are made only to fold rows in.
         dim = min(dim, rows, columns or dim)
-        axes = dim * columns if self.rows or rows > 2 * columns else 0
+        axes = dim * (columns + rows) if self.rows or rows > 2 * columns else 0
         solver = 8 * 4 * min(rows, 2 * dim + 400) ** 2 * (4 if self.accuracy == "high" else 1)
         return super().footprint(rows, columns, cells, 0) + 4 * (rows * dim + axes) + solver
 
@@ -48,25 +48,30 @@ class SVD(Reduction, name="svd"):
         """The first `rows` rows, unless too many of the others share no column with them."""
         if not 0 < self.rows < matrix.shape[0] or self.rows < 2 * dim:
             return matrix
-        head = matrix.head(self.rows)
+        head = matrix.band(slice(0, self.rows))
         reached = (Margins.of(head).holders > 0).astype(np.float32)
         apart = (times(matrix, reached[:, None])[:, 0] == 0) & (matrix.row_sizes() > 0)
         return head if apart.mean() <= MAX_APART else matrix
 
-    def _projection(self, head: RowBlocks, table: Table, dim: int, seed: int) -> Projection:
+    def _solved(
+        self, head: RowBlocks, table: Table, dim: int, seed: int
+    ) -> tuple[Array, Projection]:
+        """The vectors of the head, and the map for any other row."""
         origin = self.origin(table)
         factors = self._factors(head, origin, dim, seed)
         axes = factors.axes()
         offset = None if origin is None else origin.astype(np.float32) @ axes
-        return Projection(axes, offset, factors.values)
+        return factors.vectors, Projection(axes, offset, factors.values)
 
     def fit(self, table: Table, dim: int, seed: int) -> Projection:
-        return self._projection(self._head(table.matrix, dim), table, dim, seed)
+        return self._solved(self._head(table.matrix, dim), table, dim, seed)[1]
 
     def reduce(self, table: Table, dim: int, seed: int) -> Array:
         if (head := self._head(table.matrix, dim)) is table.matrix:
             return self._factors(head, self.origin(table), dim, seed).vectors
-        return self._projection(head, table, dim, seed).apply(table.matrix)
+        vectors, projection = self._solved(head, table, dim, seed)
+        tail = table.matrix.band(slice(self.rows, table.matrix.shape[0]))
+        return np.vstack([vectors, projection.apply(tail)])
 
 
 @dataclass(frozen=True, kw_only=True)

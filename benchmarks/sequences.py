@@ -1,6 +1,7 @@
 """Taggers, parser-free role labellers and the BiLSTM on the English Web Treebank, in `srl/`."""
 
 import json
+import os
 import pickle
 import sys
 from collections.abc import Callable
@@ -76,16 +77,22 @@ def taggers(data: common.Data, folder: Path, vectors: Path) -> None:
         common.row(spec, "yes" if used else "no", *(f"{figure:.2f}" for figure in figures))
 
 
+def _cpu_seconds() -> float:
+    return (times := os.times()).children_user + times.children_system
+
+
 def _labellers(files: list[Path], folder: Path, runs: list[tuple[str, Path | None]]) -> None:
-    common.header("Model", "Vectors", "F1", "Finding predicates", "Seconds", "Peak GB", "File MB")
+    """On one thread and by CPU time, so that two parts can run side by side."""
+    common.header("Model", "Vectors", "F1", "Finding predicates", "CPU s", "Peak GB", "File MB")
     model, printed = folder / "model.h5", folder / "printed"
     for spec, vectors in runs:
         options = ["--model", spec, "--dev", files[1], "--threads", 1, "--json", "-o", model]
         options += ["--vectors", vectors] if vectors else []
         command = sys.executable, "-m", "embedkit", "srl", "train", files[0], *options
-        cost = measure.run(*command, stdout=printed)
+        started, peak = _cpu_seconds(), measure.run(*command, stdout=printed).peak_gb
+        seconds = _cpu_seconds() - started
         found = srl.score(files[1], srl.load(model).predict(files[1], predicates="predict")).f1
-        figures = json.loads(printed.read_text())["dev"]["f1"], found, cost.seconds, cost.peak_gb
+        figures = json.loads(printed.read_text())["dev"]["f1"], found, seconds, peak
         size = model.stat().st_size // 10**6
         common.row(spec, vectors and vectors.name, *(f"{figure:.2f}" for figure in figures), size)
 
@@ -100,13 +107,24 @@ def losses(data: common.Data, folder: Path, vectors: Path) -> None:
     _labellers(_files(data, "conll"), folder, [(spec, vectors) for spec in specs])
 
 
-def bilstm(data: common.Data, folder: Path, vectors: Path) -> None:
+def _bilstms(data: common.Data, vectors: Path) -> list[tuple[str, Path | None]]:
     skipgram = peers.trained("skipgram", data.text("wiki-17m")).folder / "vectors.bin"
-    _labellers(_files(data, "conllu"), folder, [("bilstm", v) for v in (vectors, None, skipgram)])
+    return [("bilstm", used) for used in (vectors, None, skipgram)]
+
+
+def bilstm(data: common.Data, folder: Path, vectors: Path) -> None:
+    _labellers(_files(data, "conllu"), folder, _bilstms(data, vectors))
+
+
+def tenth(data: common.Data, folder: Path, vectors: Path) -> None:
+    """The BiLSTM on every tenth sentence."""
+    train, dev = _files(data, "conllu")
+    srl.write(srl.read(train)[::10], part := folder / "tenth.conllu")
+    _labellers([part, dev], folder, _bilstms(data, vectors))
 
 
 PARTS: dict[str, Callable[[common.Data, Path, Path], None]] = {
-    part.__name__: part for part in (crfsuite, taggers, spans, losses, bilstm)
+    part.__name__: part for part in (crfsuite, taggers, spans, losses, bilstm, tenth)
 }
 
 if __name__ == "__main__":

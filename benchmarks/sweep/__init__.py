@@ -1,0 +1,1 @@
+"""Time every command and public call on a small input and a large one, beside its fastest peer."""

@@ -12,13 +12,14 @@ from numpy.typing import ArrayLike
 from embedkit import metrics, threads
 from embedkit.arrays import Array, Sparse, as_list
 from embedkit.errors import InputError, UsageError
+from embedkit.nearest import nearest
 from embedkit.ngrams import Ngrams
 from embedkit.progress import log
 from embedkit.recipe import Recipe
 from embedkit.vocabulary import Vocabulary
 
 CHUNK_CELLS = 1 << 20
-SEARCH_CELLS = 1 << 25
+SEARCH_WORDS = 512
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -118,6 +119,11 @@ class Embeddings:
         return self.metric in metrics.AS_COSINE
 
     @cached_property
+    def _dense(self) -> Array | None:
+        """The matrix as a plain array, since a memory map is slow to index."""
+        return None if self.is_sparse else np.asarray(self.matrix)
+
+    @cached_property
     def lengths(self) -> Array:
         return metrics.lengths(self.matrix)
 
@@ -132,11 +138,13 @@ class Embeddings:
 
     def __getitem__(self, word: str) -> Array:
         """The vector of a seen word."""
-        return np.asarray(self.rows([self.vocabulary.row(word)])[0])
+        row, dense = self.vocabulary.row(word), self._dense
+        vector: Array = self.rows([row])[0] if dense is None else dense[row].copy()
+        return vector
 
     def rows(self, which: Array | list[int] | slice) -> Array:
         """Rows of the matrix, dense."""
-        rows: Sparse = self.matrix[which]
+        rows: Sparse = self.matrix[which] if self._dense is None else self._dense[which]
         return np.asarray(rows.toarray() if self.is_sparse else rows)
 
     def chunks(self, rows: int) -> list[slice]:
@@ -211,17 +219,15 @@ class Embeddings:
         scale = metrics.ratio(np.ones(1, np.float32), self.lengths)
 
         def search(batch: slice) -> list[list[tuple[str, float]]]:
-            found = []
-            for query, row, scores in zip(
-                queries[batch], own[batch], queries[batch] @ self.matrix.T, strict=True
-            ):
-                scores *= scale
-                scores[max(row, 0) : row + 1] = np.nan
-                found.append(self._best(scores, k) if query.any() else [])
+            found, hits = [], nearest(queries[batch], np.asarray(self.matrix), scale, k + 1)
+            for query, row, (rows, scores) in zip(queries[batch], own[batch], hits, strict=True):
+                others = (rows != row) & query.any()
+                names = map(self.words.__getitem__, rows[others][:k].tolist())
+                found.append(list(zip(names, scores[others].tolist(), strict=False)))
             return found
 
         with threads.using(None):
-            batches = threads.spans(len(words), max(16, min(256, SEARCH_CELLS // len(self))))
+            batches = threads.spans(len(words), min(SEARCH_WORDS, len(words) // 2 + 1))
             return [one for found in threads.each(search, batches) for one in found]
 
     def _best(self, scores: Array, k: int) -> list[tuple[str, float]]:

@@ -3,6 +3,9 @@
 import difflib
 from collections.abc import Collection, Iterable
 
+NEAR = 0.7
+"""The share of their letters that two spellings must match in."""
+
 
 class EmbedkitError(Exception):
     """The base of every error that embedkit raises on purpose."""
@@ -37,7 +40,7 @@ class UnknownWordError(EmbedkitError, KeyError):
 
 def did_you_mean(found: str, known: Iterable[str]) -> str:
     """A sentence that offers near spellings, with a space before it, or nothing."""
-    near = difflib.get_close_matches(found, known, n=3, cutoff=0.7)
+    near = difflib.get_close_matches(found, known, n=3, cutoff=NEAR)
     return f" Did you mean {' or '.join(map(repr, near))}?" if near else ""
 
 

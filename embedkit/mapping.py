@@ -1,7 +1,7 @@
 """Fit a weighting or a reduction on any record-by-feature matrix, and apply it to new rows."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Self, TypeAlias
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -14,8 +14,13 @@ from embedkit.reduction import Fitted, Reduction
 from embedkit.table import Table
 from embedkit.weighting import Weighting
 
+Rows: TypeAlias = Array | Sparse | RowBlocks
 
-def _blocks(matrix: Array | Sparse, dtype: DTypeLike, columns: int | None = None) -> RowBlocks:
+
+def checked_blocks(matrix: Rows, dtype: DTypeLike, columns: int | None = None) -> RowBlocks:
+    """Blocks pass as they are, so that one check serves both `fit` and `apply`."""
+    if isinstance(matrix, RowBlocks):
+        return matrix
     rows = sparse.csr_array(matrix, dtype=dtype)
     if columns not in (None, rows.shape[1]):
         raise ValueError(f"Expected {columns} columns, not {rows.shape[1]}.")
@@ -35,12 +40,12 @@ class Weigher:
     margins: Margins
 
     @classmethod
-    def fit(cls, method: str | Weighting, matrix: Array | Sparse) -> Self:
-        return cls(Weighting.parse(method), Margins.of(_blocks(matrix, np.float64)))
+    def fit(cls, method: str | Weighting, matrix: Rows) -> Self:
+        return cls(Weighting.parse(method), Margins.of(checked_blocks(matrix, np.float64)))
 
-    def apply(self, matrix: Array | Sparse) -> Sparse:
+    def apply(self, matrix: Rows) -> Sparse:
         """float32 CSR."""
-        rows = _blocks(matrix, np.float64, len(self.margins.columns))
+        rows = checked_blocks(matrix, np.float64, len(self.margins.columns))
         return replace(rows, held=list(rows.map(self.method.weigher(self.margins)))).whole()
 
 
@@ -52,11 +57,11 @@ class Reducer:
     columns: int
 
     @classmethod
-    def fit(cls, method: str | Reduction, matrix: Array | Sparse, dim: int, seed: int) -> Self:
-        rows = _blocks(matrix, np.float32)
+    def fit(cls, method: str | Reduction, matrix: Rows, dim: int, seed: int) -> Self:
+        rows = checked_blocks(matrix, np.float32)
         table = Table(rows, [str(column) for column in range(rows.shape[1])])
         return cls(Reduction.parse(method).fit(table, dim, seed), rows.shape[1])
 
-    def apply(self, matrix: Array | Sparse) -> Array | Sparse:
+    def apply(self, matrix: Rows) -> Array | Sparse:
         """float32, and dense unless the reduction is `none`."""
-        return self.fitted.apply(_blocks(matrix, np.float32, self.columns))
+        return self.fitted.apply(checked_blocks(matrix, np.float32, self.columns))

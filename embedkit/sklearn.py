@@ -7,6 +7,8 @@ A transformer has its method's name and keys. A reduction also takes `dim` and `
 (3, 2)
 """
 
+from abc import abstractmethod
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import field, fields, make_dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -20,7 +22,8 @@ from sklearn.base import (
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
 from embedkit.arrays import Array, Sparse
-from embedkit.mapping import Reducer, Weigher
+from embedkit.blocks import RowBlocks
+from embedkit.mapping import Reducer, Weigher, checked_blocks
 from embedkit.options import DEFAULT_DIM, checked
 from embedkit.reduction import Reduction
 from embedkit.threads import using
@@ -35,18 +38,37 @@ class _Transformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def _configured(self) -> Any:
         return self._method(**{key.name: getattr(self, key.name) for key in fields(self._method)})
 
-    def _checked(self, X: Any, reset: bool) -> Array | Sparse:
-        rows = 2 if reset and self._method.family == "reduction" else 1
+    def _checked(self, X: Any, reset: bool) -> RowBlocks:
+        reduces = self._method.family == "reduction"
         options = {"accept_sparse": "csr", "dtype": [np.float64, np.float32]}
-        X = validate_data(self, X, reset=reset, ensure_min_samples=rows, **options)
+        X = validate_data(
+            self, X, reset=reset, ensure_min_samples=1 + (reset and reduces), **options
+        )
         if self._takes_counts:
             check_non_negative(X, type(self).__name__)
-        return X
+        return checked_blocks(X, np.float32 if reduces else np.float64)
+
+    @abstractmethod
+    def _fit(self, rows: RowBlocks) -> None: ...
+
+    def _threads(self) -> AbstractContextManager[None]:
+        """Finding BLAS, to hold it back, takes longer than weighting a small matrix."""
+        return using(None) if self._method.family == "reduction" else nullcontext()
+
+    def fit(self, X: Any, y: object = None) -> Self:
+        with self._threads():
+            self._fit(self._checked(X, reset=True))
+        return self
 
     def transform(self, X: Any) -> Array | Sparse:
         check_is_fitted(self)
-        with using(None):
+        with self._threads():
             return self.mapping_.apply(self._checked(X, reset=False))
+
+    def fit_transform(self, X: Any, y: object = None) -> Array | Sparse:
+        with self._threads():
+            self._fit(rows := self._checked(X, reset=True))
+            return self.mapping_.apply(rows)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -56,21 +78,17 @@ class _Transformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
 
 class _Weighting(OneToOneFeatureMixin, _Transformer):  # type: ignore[misc]
-    def fit(self, X: Any, y: object = None) -> Self:
-        self.mapping_ = Weigher.fit(self._configured(), self._checked(X, reset=True))
-        return self
+    def _fit(self, rows: RowBlocks) -> None:
+        self.mapping_ = Weigher.fit(self._configured(), rows)
 
 
 class _Reduction(ClassNamePrefixFeaturesOutMixin, _Transformer):  # type: ignore[misc]
-    def fit(self, X: Any, y: object = None) -> Self:
-        method, X = self._configured(), self._checked(X, reset=True)
+    def _fit(self, rows: RowBlocks) -> None:
         checked({"dim": self.dim, "seed": self.seed})
-        with using(None):
-            self.mapping_ = Reducer.fit(method, X, self.dim, self.seed)
+        self.mapping_ = Reducer.fit(self._configured(), rows, self.dim, self.seed)
         self._n_features_out = self.mapping_.fitted.dim
         if (values := getattr(self.mapping_.fitted, "singular_values", None)) is not None:
             self.singular_values_ = values
-        return self
 
 
 def _transformer(method: Any) -> type:

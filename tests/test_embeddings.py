@@ -3,6 +3,7 @@ import pytest
 from gensim.models import KeyedVectors
 
 import embedkit
+from embedkit.errors import did_you_mean
 
 
 @pytest.fixture(scope="module")
@@ -72,3 +73,27 @@ def test_neighbours_in_a_batch_are_those_of_a_full_sort(k):
         assert [int(word) for word, _ in found[row]] == [
             others[i] for i in np.argsort(-cosines)[:k]
         ]
+
+
+@pytest.mark.parametrize("k", [1, 7, 60])
+def test_neighbours_keep_the_first_of_equals_across_tiles(monkeypatch, k):
+    monkeypatch.setattr("embedkit.nearest.TILE", 50)
+    matrix = np.eye(5)[np.random.default_rng(0).integers(5, size=400)]
+    matrix[:55] = 0
+    vectors = embedkit.Embeddings.from_arrays(map(str, range(400)), matrix)
+    words = vectors.words[50:90]
+    assert vectors.neighbours(words, k) == [vectors.similar(word, k) for word in words]
+    assert vectors.neighbours([]) == []
+
+
+def test_near_spellings_are_those_that_difflib_finds_among_all_the_words():
+    random = np.random.default_rng(0)
+    words = ["".join(random.choice([*"abcdeé𝄞"], n)) for n in random.integers(1, 9, 500)]
+    vectors = embedkit.Embeddings.from_arrays(words, np.ones((500, 1)))
+    for word in ["", *(f"{word}x" for word in words[:30])]:
+        assert vectors.vocabulary.suggest(word) == did_you_mean(word, vectors.words)
+
+
+def test_a_vector_is_a_copy(plain):
+    plain["red1"][:] = 0
+    assert plain["red1"].any()

@@ -36,10 +36,21 @@ class Batch(NamedTuple):
 Batches = Callable[[Shard], Iterable[Batch]]
 
 
+def _distinct(keys: Array) -> tuple[list[int], Array]:
+    """The rising keys, and which of them each is. Those of documents need no sorting."""
+    if (keys[1:] < keys[:-1]).any():
+        distinct, which = np.unique(keys, return_inverse=True)
+        return distinct.tolist(), which
+    firsts = np.flatnonzero(np.append(len(keys) > 0, keys[1:] != keys[:-1]))
+    return keys[firsts].tolist(), np.repeat(
+        np.arange(len(firsts)), np.diff(firsts, append=len(keys))
+    )
+
+
 def _survey(batches: Batches, words: int, shard: Shard) -> tuple[set[Any], Array]:
     names, sizes = set(), np.zeros(words, np.int64)
     for batch in batches(shard):
-        names.update(batch.name(np.unique(batch.keys).tolist()))
+        names.update(batch.name(_distinct(batch.keys)[0]))
         sizes += np.bincount(batch.rows[batch.rows >= 0], minlength=words)
     return names, sizes
 
@@ -55,8 +66,8 @@ def _runs(
 ) -> Runs:
     shape = spans[-1].stop, width
     for rows, keys, name, counts in batches(shard):
-        distinct, which = np.unique(keys, return_inverse=True)
-        columns = np.array([column_of[one] for one in name(distinct.tolist())], np.int32)[which]
+        distinct, which = _distinct(keys)
+        columns = np.array([column_of[one] for one in name(distinct)], np.int32)[which]
         counts = np.ones(len(rows), np.int64) if counts is None else counts
         kept = (rows >= 0) & (counts > 0)
         cells = sparse.csr_array(

@@ -67,7 +67,8 @@ class Examiner:
             words, others = zip(*items.pairs, strict=True)
             marks = vectors.similarity(words, others, self.metric)
             if not self.compose:
-                marks[[a not in vectors or b not in vectors for a, b in items.pairs]] = np.nan
+                rows = vectors.vocabulary.find_all(words + others).reshape(2, -1)
+                marks[(rows < 0).any(axis=0)] = np.nan
             return marks
         marks = np.full(len(items.questions), np.nan)
         if self.asks_analogies(vectors):

@@ -4,11 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
+from embedkit import threads
 from embedkit.arrays import Array
 from embedkit.metrics import ratio
 
 RESAMPLES = 1000
-DRAWS_AT_ONCE = 1 << 18
+DRAWS_AT_ONCE = 1 << 17
 
 Statistic = Callable[[Array], Array]
 
@@ -48,13 +49,15 @@ def observed(statistic: Statistic, items: int) -> float | None:
 
 def bootstrap(statistic: Statistic, items: int, seed: int) -> Array:
     """The statistic on each resample. The same seed and size give the same resamples."""
-    random, values = np.random.default_rng(seed), []
-    batch = min(RESAMPLES, max(1, DRAWS_AT_ONCE // items))
-    for _ in range(0, RESAMPLES, batch):
-        picks = random.integers(items, size=(batch, items)) + items * np.arange(batch)[:, None]
+    random, batch = np.random.default_rng(seed), min(RESAMPLES, max(1, DRAWS_AT_ONCE // items))
+
+    def measure(picks: Array) -> Array:
+        picks += items * np.arange(batch)[:, None]
         draws = np.bincount(picks.ravel(), minlength=picks.size).reshape(picks.shape)
-        values.append(statistic(draws.astype(float)))
-    return np.concatenate(values)[:RESAMPLES]
+        return statistic(draws.astype(float))
+
+    picked = (random.integers(items, size=(batch, items)) for _ in range(0, RESAMPLES, batch))
+    return np.concatenate(list(threads.stream(measure, picked)))[:RESAMPLES]
 
 
 def interval(values: Array) -> tuple[float, float] | None:

@@ -41,11 +41,22 @@ class FoldIn:
     loss: Loss
     seed: int
 
+    def __post_init__(self) -> None:
+        """A file may hold these, and the kernel trusts them."""
+        (vectors, biases), noise = self.contexts, self.loss.noise
+        shaped = vectors.ndim == 2 and biases.shape == self.loss.keep.shape == vectors.shape[:1]
+        typed = vectors.dtype == biases.dtype == np.float32 and noise.dtype.kind == "i"
+        inside = noise.ndim == 1 and ((noise >= 0) & (noise < len(vectors))).all()
+        if not (shaped and typed and inside):
+            raise ValueError("The contexts of a factorisation do not fit together")
+
     @property
     def dim(self) -> int:
         return int(self.contexts.vectors.shape[1])
 
     def apply(self, rows: RowBlocks) -> Array:
+        if rows.shape[1] != len(self.loss.keep):
+            raise ValueError(f"Expected {len(self.loss.keep)} columns, not {rows.shape[1]}.")
         words = _zeros(rows.shape[0], self.dim)
         for rate, seed in self.method.schedule(self.seed):
             descend(rows, words, self.contexts, self.loss, rate, seed)

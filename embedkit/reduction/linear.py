@@ -50,6 +50,13 @@ class Scatter:
     scales: Array
     dim: int
 
+    def __post_init__(self) -> None:
+        """A file may hold these, and the kernel trusts them."""
+        shaped = self.targets.ndim == 2 and self.targets.shape == self.scales.shape
+        typed = self.targets.dtype.kind in "iu" and self.scales.dtype.char in "fd"
+        if not (shaped and typed and ((self.targets >= 0) & (self.targets < self.dim)).all()):
+            raise ValueError("The targets of a projection do not fit its dimensions")
+
     def _fill(self, block: Held, out: Array) -> None:
         out[:] = 0
         _scatter(block[0], block[1], block[2], self.targets, self.scales, out)

@@ -33,13 +33,18 @@ _UNREAD = {
 _DECIMAL = re.compile(r"-?\d+\.\d{3,}(e[-+]?\d+)?")
 
 
-def _joined(blocks: Iterable[Block]) -> Block:
-    words: list[str] = []
-    data = bytearray()  # It grows in place, where joining arrays would hold them all twice.
+def _joined(blocks: Iterable[Block], numbers: int = 0) -> Block:
+    """`numbers` is a guess at their size. Room that is made at once fills far faster."""
+    words, data, size = list[str](), np.empty(numbers, np.float32), 0
     for some, matrix in blocks:
         words += some
-        data += matrix.tobytes()
-    return words, np.frombuffer(data, np.float32).reshape(len(words), -1 if words else 0)
+        if size + matrix.size > len(data):
+            # It grows in place, where joining arrays would hold them all twice.
+            data.resize(size + size // 8 + matrix.size, refcheck=False)
+        data[size : size + matrix.size] = matrix.ravel()
+        size += matrix.size
+    data.resize(size, refcheck=False)
+    return words, data.reshape(len(words), -1 if words else 0)
 
 
 def _check_claim(file: File, header: Header) -> None:
@@ -69,7 +74,8 @@ def _rows(file: File, format: str | None, encoding: str) -> tuple[Block, str]:
         )
     with progress.task("Reading", file.size, "bytes") as advance:
         if header and format == "word2vec-binary":
-            words, matrix = _joined(word2vec.binary_blocks(file, header.dim, encoding, advance))
+            blocks = word2vec.binary_blocks(file, header.dim, encoding, advance)
+            words, matrix = _joined(blocks, (file.size or 0) // 4)
         else:
             texts = files.whole_lines(file, encoding, advance)
             words, matrix = _joined(word2vec.text_blocks(file, texts, header))

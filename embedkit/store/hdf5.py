@@ -101,7 +101,13 @@ class Reader:
         return int(self._member(key).id.get_offset() or 0)
 
     def strings(self, key: str, length: int | None = None) -> list[str]:
-        return list(map(bytes.decode, self._dataset(key, (length,))[()].tolist()))
+        dataset = self._dataset(key, (length,))
+        if dataset.dtype == object:
+            # Each string is stored as its size and its place, and many could claim one place.
+            sizes = np.ndarray(len(dataset), "<u4", self._mapped, self.offset(key), (16,))
+            if sizes.sum(dtype=np.int64) > len(self._mapped):
+                raise DamageError(f"/{key} claims more text than the file holds")
+        return list(map(bytes.decode, dataset[()].tolist()))
 
 
 @contextmanager

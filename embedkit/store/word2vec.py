@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -131,25 +132,32 @@ def _word(spelt: bytes, encoding: str) -> str:
     return word
 
 
+def _words(spelt: list[bytes], encoding: str) -> Iterable[str]:
+    """All at once if they are plain, or else one by one, up to the first that is no word."""
+    joined = b" ".join(spelt)
+    if encoding == "utf-8" and all(spelt) and b"\0" not in joined and b"\n" not in joined:
+        with suppress(UnicodeDecodeError):
+            return joined.decode().split(" ") if spelt else []
+    return (_word(one, encoding) for one in spelt)
+
+
 def binary_blocks(
     file: File, dim: int, encoding: str, advance: progress.Advance
 ) -> Iterator[Block]:
     """A row is a word, a space and little-endian floats. Some writers add a newline."""
     data, row, size = b"", 1, 4 * dim
+    # The last match is whatever follows the whole rows.
+    split = re.compile(rb"[\r\n]*+([^ ]*+) (.{%d})|(.*)" % size, re.DOTALL).findall
     for number, piece in enumerate(files.decompressed(file, advance)):
-        data = data + piece if number else piece.lstrip().partition(b"\n")[2]
-        at, words, vectors = 0, [], []
+        found = split(data + piece if number else piece.lstrip().partition(b"\n")[2])
+        data, words = b"".join(rest for _, _, rest in found[-2:]), list[str]()
         try:
-            while 0 <= (space := data.find(b" ", at)) < len(data) - size:
-                words.append(_word(data[at:space].lstrip(b"\r\n"), encoding))
-                at = space + 1 + size
-                vectors.append(data[space + 1 : at])
-            data = data[at:]
+            words.extend(_words([word for word, vector, _ in found if vector], encoding))
             if len(data) > MAX_WORD_BYTES + size or (not piece and data.strip()):
                 raise ValueError("it is not whole; the file may have been cut short")
-            matrix = np.frombuffer(b"".join(vectors), "<f4").reshape(-1, dim)
-            if not (finite := np.isfinite(matrix).all(axis=1)).all():
-                del words[finite.argmin() :]
+            matrix = np.frombuffer(b"".join([one[1] for one in found]), "<f4").reshape(-1, dim)
+            if not (finite := np.isfinite(matrix)).all():
+                del words[finite.all(axis=1).argmin() :]
                 raise ValueError("a number is not finite")
         except ValueError as error:
             place = f"{file}, row {row + len(words)} of binary word2vec"

@@ -189,3 +189,15 @@ def test_offsets_and_frequencies_pass_32_bits(tmp_path):
     embedkit.count(tmp_path / "a.pairs").save(tmp_path / "c.h5")
     with h5py.File(tmp_path / "c.h5") as file:
         assert (file["views/0/indptr"].dtype, file["frequencies"][0]) == (np.int64, 2**32)
+
+
+def test_one_long_string_cannot_stand_for_many(tmp_path):
+    words = ["x" * 100_000, *map(str, range(99))]
+    embedkit.Embeddings.from_arrays(words, np.ones((100, 1))).save(path := tmp_path / "v.h5")
+    with h5py.File(path) as file:
+        start = file["words"].id.get_offset()
+    references = np.memmap(path, "V16", "r+", start, 100)
+    references[:] = references[0]
+    references.flush()
+    with pytest.raises(embedkit.InputError, match="claims more text than the file holds"):
+        embedkit.load(path)

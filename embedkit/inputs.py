@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from embedkit import footprint, resources, store
@@ -106,14 +107,14 @@ class Input:
         """
 
         def expect(words: int) -> None:
-            workspace.expect(footprint.needed(goal, words))
+            workspace.expect(partial(footprint.needed, goal, words))
 
         if self.counts:
             expect(len(self.counts.words))
             return self.counts.vocabulary, (view.lent_to(workspace) for view in self.counts.views)
         size = sum(part.file.size or 0 for part in self._parts)
         likely = len(self._listed or ()) or footprint.likely_words(goal, size)
-        workspace.expect(footprint.needed(goal, 1), footprint.needed(goal, likely))
+        workspace.expect(*(partial(footprint.needed, goal, words) for words in (1, likely)))
         given = self._parts, self._token_lists, self.recipe, self._listed
         corpus = reading.read(*given, workspace, expect)
         return corpus.vocabulary, count_views(corpus, self.recipe)

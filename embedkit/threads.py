@@ -41,6 +41,11 @@ def using(threads: int | None) -> Iterator[None]:
         _threads.reset(token)
 
 
+def lower_to(threads: int) -> None:
+    """Take at most so many, but at least one, until the job that `using` began is over."""
+    _threads.set(max(1, min(threads, available())))
+
+
 @contextmanager
 def alone() -> Iterator[None]:
     """Share out nothing, on a thread of somebody else's pool."""

@@ -116,7 +116,7 @@ def merge(
     if len(shards) < 2:
         raise UsageError("Give two or more counts to merge.")
     with resources.opened(options) as workspace:
-        workspace.expect(0)
+        workspace.expect(lambda: 0)
         ledger = Ledger(shards[0].name, shards[0].open())
         for shard in shards:
             ledger.add(shard.name, shard.open())

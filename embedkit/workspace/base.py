@@ -24,6 +24,8 @@ Job: TypeAlias = Callable[[Item, "Workspace", Advance], Result]
 Runs: TypeAlias = Iterable[Iterable[Arrays]]
 """Each run has a piece for every part of a result."""
 Combine: TypeAlias = Callable[[Sequence[Held]], Arrays]
+Need: TypeAlias = Callable[[], float]
+"""Gives the bytes that some work takes on the threads that it now has."""
 Scratch: TypeAlias = Callable[[], Array]
 """Gives an array for reading and writing, which is to be let go of soon."""
 
@@ -64,8 +66,8 @@ class Workspace:
         """Room for a float32 array."""
         return partial(np.asarray, np.empty(shape, np.float32))
 
-    def expect(self, nbytes: float, likely: float = 0) -> None:
-        """Refuse now if there will be no room for this much. The need may yet grow to `likely`."""
+    def expect(self, need: Need, likely: Need | None = None) -> None:
+        """Refuse now if there will be no room for this. The need may yet grow to `likely`."""
 
     def make_room(self, nbytes: float) -> None:
         """Keep this much memory free from now on, for arrays that are not held."""

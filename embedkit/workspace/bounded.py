@@ -18,13 +18,15 @@ from embedkit.arrays import Array
 from embedkit.errors import CeilingError, InputError
 from embedkit.progress import log
 from embedkit.workspace import memory
-from embedkit.workspace.base import Arrays, Scratch, Workspace
+from embedkit.workspace.base import Arrays, Need, Scratch, Workspace
 from embedkit.workspace.folder import Folder, sweep, usual_path
 from embedkit.workspace.held import Held, OnDisk, held_in, with_held
 from embedkit.workspace.journal import Journal
 
 # Compiled kernels, and each thread's blocks and their temporaries.
 SPARE_BYTES, THREAD_BYTES = 100e6, 50e6
+# The most of the ceiling that is set aside for threads.
+THREADS_SHARE = 0.25
 LEAST_WORKING_BYTES, MOST_WORKING_BYTES = 1 << 25, 1 << 30
 # What is held in memory before anyone has said how much room they need.
 FIRST_ALLOWANCE = 1 << 24
@@ -46,6 +48,10 @@ class Kept(Held):
         return (self.arrays or self.copy)[index]  # type: ignore[index]
 
 
+def _spare() -> float:
+    return SPARE_BYTES + LEAST_WORKING_BYTES + THREAD_BYTES * threads.available()
+
+
 def _delete(path: Path, folder: Folder | None, owner: int) -> None:
     if os.getpid() == owner:
         path.unlink(missing_ok=True)
@@ -62,8 +68,8 @@ class Bounded(Workspace):
         self, ceiling: int | None, tmp: Path, inputs: Sequence[str], job: str | None
     ) -> None:
         self._chosen, self._ceiling = ceiling is not None, ceiling or memory.attainable()
-        self._spare = SPARE_BYTES + LEAST_WORKING_BYTES + THREAD_BYTES * threads.available()
-        self._share_out(self._ceiling - memory.resident() - self._spare)
+        threads.lower_to(int(THREADS_SHARE * self._ceiling / THREAD_BYTES))
+        self._share_out(self._ceiling - memory.resident() - _spare())
         self._allowance: float = FIRST_ALLOWANCE
         self._in_memory: dict[int, tuple[weakref.ref[Kept], int]] = {}
         self._used, self._lock = 0, threading.RLock()
@@ -137,26 +143,31 @@ class Bounded(Workspace):
         self._own(opener, path)
         return opener
 
-    def _room_beside(self, nbytes: float, likely: float = 0) -> float:
-        taken = memory.resident() - self._used + self._spare
-        if taken + nbytes > self._ceiling:
-            enough = memory.size_text(1.1 * (taken + max(nbytes, likely)))
+    def _room_beside(self, need: Need, likely: Need | None = None) -> float:
+        """Threads are given up before the job is."""
+        taken = memory.resident() - self._used
+        while (room := self._ceiling - taken - _spare() - need()) < 0 and threads.available() > 1:
+            threads.lower_to(threads.available() - 1)
+        # The spare makes sure of a ceiling. Where nobody set one, a job that may fit is tried.
+        if room < (0 if self._chosen else -_spare()):
+            enough = memory.size_text(1.1 * (taken + _spare() + max(need(), (likely or need)())))
+            way = f"--memory {enough} would do" if self._chosen else f"{enough} would do"
             raise CeilingError(
                 f"{'The ceiling' if self._chosen else 'The free memory'}, "
-                f"{memory.size_text(self._ceiling)}, is too little for this job. --memory {enough} "
-                "would do, or else lower --max-vocab, --dim or --threads."
+                f"{memory.size_text(self._ceiling)}, is too little for this job. {way}, or else "
+                "lower --max-vocab or --dim."
             )
-        return self._ceiling - taken - nbytes
+        return room
 
     def _share_out(self, room: float) -> None:
         extra = int(np.clip(room / 3, 0, MOST_WORKING_BYTES - LEAST_WORKING_BYTES))
         self.working_bytes, self._allowance = LEAST_WORKING_BYTES + extra, FILL * (room - extra)
 
-    def expect(self, nbytes: float, likely: float = 0) -> None:
-        self._room_beside(nbytes, likely)
+    def expect(self, need: Need, likely: Need | None = None) -> None:
+        self._room_beside(need, likely)
 
     def make_room(self, nbytes: float) -> None:
-        self._share_out(self._room_beside(nbytes))
+        self._share_out(self._room_beside(lambda: nbytes))
         if self._used > self._allowance:
             for key, (watcher, _) in reversed(self._in_memory.copy().items()):
                 if self._used > self._allowance and (held := watcher()):

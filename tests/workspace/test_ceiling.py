@@ -87,6 +87,18 @@ def test_a_ceiling_that_is_too_small_is_refused_with_one_that_does(data, tmp_pat
     assert measure.run(*command, "--memory", enough).peak_gb * 1e9 < memory.parse_size(enough)
 
 
+def test_a_ceiling_holds_on_many_threads(data, tmp_path):
+    options = "--threads", 64, "--memory", "800MB", "-o", tmp_path / "v.h5"
+    command = sys.executable, "-m", "embedkit", "build", data / "text" / "de-klexikon.txt"
+    assert measure.run(*command, *options).peak_gb < 0.8
+
+
+def test_a_small_job_is_tried_in_what_little_is_free(corpus_file, monkeypatch):
+    roomy = embedkit.build(corpus_file, dim=5).matrix
+    monkeypatch.setattr(memory, "attainable", lambda: memory.resident() + 150 * 10**6)
+    np.testing.assert_allclose(embedkit.build(corpus_file, dim=5).matrix, roomy, atol=1e-3)
+
+
 def test_vectors_that_cannot_fit_are_refused_before_counting(tmp_path, monkeypatch):
     monkeypatch.setattr("embedkit.inputs.count_views", None)
     room = memory.resident() + 2 * 10**9

@@ -3,7 +3,7 @@
 import shutil
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,6 +19,7 @@ from embedkit.inputs import stored_counts
 from embedkit.store import load_vectors
 
 CLASSIC = ("--preset", "classic")
+LARGE = (*PREPARED, *CLASSIC, "--max-vocab", 400_000)
 
 
 def check_same_counts(one: Path, other: Path) -> None:
@@ -74,7 +75,7 @@ def watching_disk(folder: Path) -> Iterator[list[float]]:
 def growth(data: Data, folder: Path, glove: Path | None) -> None:
     header("Tokens", "Words", "Seconds", "Seconds per 10M", "Peak GB", "Peak disk GB")
     text, out = folder / "text", folder / "vectors.h5"
-    options = *PREPARED, *CLASSIC, "--max-vocab", 400_000, "--memory", "8GB", "--tmp", folder
+    options = *LARGE, "--memory", "8GB", "--tmp", folder
     for tokens in (10**7, 10**8, 10**9):
         growing.write(data.text("wiki-67m"), tokens, text)
         with watching_disk(folder) as disk:
@@ -88,39 +89,47 @@ def bytes_sent() -> int:
 
 
 def cluster(data: Data, folder: Path, glove: Path | None) -> None:
+    wiki = data.text("wiki-67m"), *PREPARED
+    jobs = {
+        "count --preset sketch": ("count", "--preset", "sketch", *wiki),
+        "count --preset classic": ("count", *CLASSIC, *wiki),
+        "build --preset classic": ("build", *CLASSIC, *wiki),
+    }
+    on_workers(data, folder, jobs)
+
+
+def large_cluster(data: Data, folder: Path, glove: Path | None) -> None:
+    growing.write(data.text("wiki-67m"), 10**9, text := folder / "text")
+    on_workers(data, folder, {"A billion tokens": ("build", text, *LARGE)})
+
+
+def on_workers(data: Data, folder: Path, jobs: Mapping[str, tuple[object, ...]]) -> None:
     from distributed import LocalCluster
 
-    header("wiki-67m.txt", "Workers", "Seconds", "Client's peak GB", "Network GB", "Speed-up")
-    jobs = {
-        "count --preset sketch": ("count", "--preset", "sketch"),
-        "count --preset classic": ("count", *CLASSIC),
-        "build --preset classic": ("build", *CLASSIC),
-    }
-    for name, job in jobs.items():
-        command, local, out = (
-            (*job, data.text("wiki-67m"), *PREPARED),
-            folder / "a.h5",
-            folder / "b.h5",
-        )
+    header("Job", "Workers", "Seconds", "Client's peak GB", "Network GB", "Speed-up")
+    local, out = folder / "local.h5", folder / "out.h5"
+    for name, command in jobs.items():
         measure.embedkit(*command, "-o", local)
         costs = []
         for workers in (1, 2):
             options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
-            with LocalCluster(n_workers=workers, threads_per_worker=1, **options) as started:
+            with LocalCluster(
+                n_workers=workers, threads_per_worker=1, memory_limit=16e9 / workers, **options
+            ) as started:
                 where = "--cluster", started.scheduler_address, "-o", out
-                measure.embedkit(*job, data.text("de-klexikon"), *where)  # Loads the kernels.
+                measure.embedkit("build", data.text("de-klexikon"), *where)  # Loads the kernels.
                 sent = bytes_sent()
                 costs.append(cost := measure.embedkit(*command, *where))
                 sent = bytes_sent() - sent
             figures = cost.seconds, cost.peak_gb, sent / 1e9, costs[0].seconds / cost.seconds
             row(f"`{name}`", workers, *(f"{x:.2f}" for x in figures))
-        if job[0] == "count":
+        if command[0] == "count":
             check_same_counts(local, out)
         else:
             print(f"\nThe vectors differ from a local run's by at most {largest_gap(local, out)}.")
 
 
-PARTS = {part.__name__: part for part in (ceiling, cooccur, growth, cluster)}
+PARTS = {part.__name__: part for part in (ceiling, cooccur, growth, cluster, large_cluster)}
 
 if __name__ == "__main__":
     options = parser(__doc__, PARTS)

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from embedkit import metrics, threads
-from embedkit.arrays import Array
+from embedkit.arrays import Array, check_array
 from embedkit.embeddings import Embeddings
 from embedkit.errors import InputError
 from embedkit.ngrams import Ngrams
@@ -49,6 +49,15 @@ class Lexicon(Record):
     typography: bool
     ngrams: Ngrams | None = None
     """On the same axes, to compose the words that are not listed."""
+
+    def __post_init__(self) -> None:
+        check_array(self.vectors, "f2", len(self.words), None)
+        check_array(self.centroids, "f4", None, self.dim)
+        if self.ngrams:
+            check_array(self.ngrams.keys, "u8", None)
+            check_array(self.ngrams.vectors, "f2", len(self.ngrams.keys), self.dim)
+        if not (self.words and self.centroids.size) or (self.ngrams and not self.ngrams.keys.size):
+            raise ValueError("the vectors are empty")
 
     @classmethod
     def of(cls, source: Embeddings, dim: int, needed: Sequence[str], compose: bool = False) -> Self:

@@ -8,7 +8,8 @@ from typing import Self
 import numpy as np
 
 from embedkit import threads
-from embedkit.arrays import Array
+from embedkit.arrays import Array, check_array
+from embedkit.errors import InputError
 from embedkit.store.records import Record
 
 UNSEEN = -1
@@ -29,6 +30,10 @@ class FeatureMap(Record):
 
     keys: Array
     sizes: Array
+
+    def __post_init__(self) -> None:
+        check_array(self.sizes, "i8", None, within=range(len(self.keys) + 1))
+        check_array(self.keys, "u8", self.sizes.sum())
 
     @classmethod
     def of(cls, columns: Iterable[Array], most: int | None = None) -> Self:
@@ -53,4 +58,7 @@ class FeatureMap(Record):
 
     def encode(self, columns: Iterable[Array]) -> Array:
         """int32 [rows, templates]."""
+        columns = list(columns)
+        if len(columns) != len(self.sizes):
+            raise InputError("The model is damaged: it has other features than its kind takes.")
         return np.stack([self.number(*column) for column in enumerate(columns)], axis=1)

@@ -9,7 +9,7 @@ import numpy as np
 from embedkit import progress
 from embedkit.algebra.product import times
 from embedkit.algebra.transpose import transposed
-from embedkit.arrays import Array
+from embedkit.arrays import Array, check_array
 from embedkit.blocks import RowBlocks
 from embedkit.margins import keep_shares
 from embedkit.reduction.base import Reduction
@@ -42,13 +42,11 @@ class FoldIn:
     seed: int
 
     def __post_init__(self) -> None:
-        """A file may hold these, and the kernel trusts them."""
-        (vectors, biases), noise = self.contexts, self.loss.noise
-        shaped = vectors.ndim == 2 and biases.shape == self.loss.keep.shape == vectors.shape[:1]
-        typed = vectors.dtype == biases.dtype == np.float32 and noise.dtype.kind == "i"
-        inside = noise.ndim == 1 and ((noise >= 0) & (noise < len(vectors))).all()
-        if not (shaped and typed and inside):
-            raise ValueError("The contexts of a factorisation do not fit together")
+        vectors, biases = self.contexts
+        check_array(vectors, "f4", None, None)
+        check_array(biases, "f4", len(vectors))
+        check_array(self.loss.keep, "f4", len(vectors))
+        check_array(self.loss.noise, "i4", None, within=range(len(vectors)))
 
     @property
     def dim(self) -> int:

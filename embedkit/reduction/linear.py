@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from embedkit.algebra.product import times
-from embedkit.arrays import Array
+from embedkit.arrays import Array, check_array
 from embedkit.blocks import RowBlocks
 from embedkit.kernel import kernel
 from embedkit.workspace.held import Held
@@ -51,11 +51,8 @@ class Scatter:
     dim: int
 
     def __post_init__(self) -> None:
-        """A file may hold these, and the kernel trusts them."""
-        shaped = self.targets.ndim == 2 and self.targets.shape == self.scales.shape
-        typed = self.targets.dtype.kind in "iu" and self.scales.dtype.char in "fd"
-        if not (shaped and typed and ((self.targets >= 0) & (self.targets < self.dim)).all()):
-            raise ValueError("The targets of a projection do not fit its dimensions")
+        check_array(self.targets, "u4 i4 i8", None, None, within=range(self.dim))
+        check_array(self.scales, "f4 f8", *self.targets.shape)
 
     def _fill(self, block: Held, out: Array) -> None:
         out[:] = 0

@@ -7,11 +7,12 @@ from typing import Self
 
 import numpy as np
 
-from embedkit.arrays import Array
+from embedkit.arrays import Array, check_array
+from embedkit.errors import InputError
 from embedkit.features.columns import keys_of
 from embedkit.features.numbering import find
 from embedkit.srl.extraction.atoms import Atoms
-from embedkit.srl.roles import is_core
+from embedkit.srl.roles import core_of, is_core
 from embedkit.srl.treebank import Frame
 from embedkit.store.records import Record
 from embedkit.structured.automata import Automaton
@@ -26,8 +27,9 @@ REPEAT_SCORE = -2.0
 
 def uniqueness(roles: Sequence[str], hard: bool) -> Automaton:
     """Each numbered role at most once, or else at a cost."""
-    core = [number for number, role in enumerate(roles) if is_core(role)]
-    return Automaton.unique(len(roles), core, -np.inf if hard else REPEAT_SCORE)
+    if len(set(roles)) < len(roles):  # Each numbered one would double the states.
+        raise InputError("The model is damaged: it lists a role twice.")
+    return Automaton.unique(len(roles), core_of(roles), -np.inf if hard else REPEAT_SCORE)
 
 
 def best_unique(segments: Segments, automaton: Automaton) -> Array:
@@ -59,6 +61,11 @@ class Grammar(Record):
     lacking: Array
     """[rolesets + 1, roles]: the numbered roles that each lacks. The last row is of any other."""
 
+    def __post_init__(self) -> None:
+        check_array(self.affinities, "f8", len(self.roles) + 1, len(self.roles) + 1)
+        check_array(self.rolesets, "u8", None)
+        check_array(self.lacking, "bool", len(self.rolesets) + 1, len(self.roles))
+
     @classmethod
     def of(cls, frames: Sequence[Frame], roles: list[str]) -> Self:
         numbers = {role: number for number, role in enumerate(roles, 1)}
@@ -78,7 +85,7 @@ class Grammar(Record):
 
     @cached_property
     def core(self) -> list[int]:
-        return [number for number, role in enumerate(self.roles) if is_core(role)]
+        return core_of(self.roles)
 
     def dependents(self, prefix: str) -> list[tuple[int, int]]:
         """The numbers of each role with this prefix, such as R-ARG0, and of the role without it."""

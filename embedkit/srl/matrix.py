@@ -21,7 +21,15 @@ from embedkit.srl.extraction.atoms import Atoms
 from embedkit.srl.extraction.choice import Choice, export_templates
 from embedkit.srl.extraction.extractor import Association, Extractor, Rows
 from embedkit.srl.roles import NEGATIVE
-from embedkit.srl.space import DEFAULT_BUCKETS, Encoded, Hashed, Listed, Space, load_space
+from embedkit.srl.space import (
+    DEFAULT_BUCKETS,
+    MAX_BUCKETS,
+    Encoded,
+    Hashed,
+    Listed,
+    Space,
+    load_space,
+)
 from embedkit.srl.treebank import Treebank
 from embedkit.threads import using
 
@@ -50,8 +58,9 @@ class Features:
         return self.space.numbering.encode(self.atoms, self.space.extractor.templates)
 
     def untransformed(self, reals: bool) -> Sparse:
-        encoded, kept = self._encoded, self.reals if reals else self.reals[:, :0]
-        return Rows(encoded.columns, np.array([encoded.width]), kept, self.atoms.frame).matrix()
+        kept = self.reals if reals else self.reals[:, :0]
+        sizes = np.array([self.space.numbering.width])
+        return Rows(self._encoded.columns, sizes, kept, self.atoms.frame).matrix()
 
     @cached_property
     def X(self) -> Sparse:
@@ -96,8 +105,8 @@ class Features:
 def _options(
     choice: Choice, prune: Any, buckets: int | None, weight: Any, reduce: Any, dim: int | None
 ) -> dict[str, Any]:
-    if buckets is not None and not 1 <= buckets <= 2**30:
-        raise UsageError(f"--buckets must be from 1 to {2**30:,}, not {buckets}.")
+    if buckets is not None and not 1 <= buckets <= MAX_BUCKETS:
+        raise UsageError(f"--buckets must be from 1 to {MAX_BUCKETS:,}, not {buckets}.")
     if dim is not None and not (reduce and 1 <= dim <= 4096):
         raise UsageError("--dim goes with --reduce, and is from 1 to 4096.")
     if weight or reduce:

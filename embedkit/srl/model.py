@@ -35,6 +35,10 @@ class Model(TrainedModel):
     grammar: Grammar
     reranker: Reranker | None
 
+    def __post_init__(self) -> None:
+        labels = 1 + len(self.grammar.roles)
+        self.scorer.check(self.features.sizes, self.extractor.real_count, labels)
+
     def labeller(self, find: bool, inference: str | Inference | None) -> Labelling:
         method = Inference.parse(inference or self.facts["recipe"]["inference"])
         pruning = Pruning.parse(self.facts["recipe"]["prune"])

@@ -102,6 +102,9 @@ class Judge(Record):
     features: FeatureMap
     scorer: Scorer
 
+    def __post_init__(self) -> None:
+        self.scorer.check(self.features.sizes, reals=0, labels=2)
+
     @staticmethod
     def _rows(features: FeatureMap, keys: Sequence[Array]) -> Rows:
         nothing = np.empty((len(keys[0]), 0), np.float32)

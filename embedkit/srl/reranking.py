@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from embedkit.arrays import Array
+from embedkit.arrays import Array, check_array
 from embedkit.features.columns import Column, Symbols, conjoin
 from embedkit.features.numbering import FeatureMap
 from embedkit.srl.extraction.atoms import Atoms
@@ -86,6 +86,9 @@ class Reranker(Record):
     features: FeatureMap
     weights: Array
     """One for each feature, and last that of the labeller's own score."""
+
+    def __post_init__(self) -> None:
+        check_array(self.weights, "f8", len(self.features) + 1)
 
     @classmethod
     def fit(cls, lists: Sequence[Shortlist], errors: Array) -> Self:

@@ -1,6 +1,7 @@
 """What the names of roles and rolesets mean."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 NEGATIVE = "NEGATIVE"
@@ -19,6 +20,11 @@ def respell(role: str, long: bool) -> str:
 def is_core(role: str) -> bool:
     """Whether it is a numbered role, of which a predicate has at most one."""
     return bool(re.fullmatch(r"ARG[0-5A]", respell(role, long=True)))
+
+
+def core_of(roles: Sequence[str]) -> list[int]:
+    """The places of the numbered roles."""
+    return [number for number, role in enumerate(roles) if is_core(role)]
 
 
 def lemma_of(roleset: str) -> str:

@@ -19,6 +19,10 @@ class Inventory(Record):
     tags: list[str]
     rolesets: list[str]
 
+    def __post_init__(self) -> None:
+        if not len(self.lemmas) == len(self.tags) == len(self.rolesets):
+            raise ValueError("the lemmas, tags and rolesets differ in number")
+
     @classmethod
     def of(cls, uses: Iterable[tuple[str, str, str]]) -> Self:
         ranked = [use for use, _ in Counter(uses).most_common() if use[2]]

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from embedkit.srl.transform import Transform
 
 MAP_KIND, FEATURES_KIND = "srl-feature-map", "srl-features"
-DEFAULT_BUCKETS = 1 << 20
+DEFAULT_BUCKETS, MAX_BUCKETS = 1 << 20, 1 << 30
 
 
 def spelt(atoms: Atoms, template: str) -> tuple[Array, list[str], Array]:
@@ -41,7 +41,6 @@ class Encoded:
     """Binary features as int32 [rows, templates], with names and the column of each name."""
 
     columns: Array
-    width: int
     names: list[str]
     numbers: Array
 
@@ -51,6 +50,14 @@ class Hashed(Record):
     buckets: int
     seed: int
 
+    def __post_init__(self) -> None:
+        if not (1 <= self.buckets <= MAX_BUCKETS and 0 <= self.seed < 2**32):
+            raise ValueError("the buckets or the seed are out of range")
+
+    @property
+    def width(self) -> int:
+        return self.buckets
+
     def encode(self, atoms: Atoms, templates: list[str]) -> Encoded:
         columns = np.empty((len(templates), len(atoms.node)), np.int32)
         names, numbers = [], []
@@ -59,7 +66,7 @@ class Hashed(Record):
             numbers.append(hashing.buckets(values, self.buckets, self.seed).astype(np.int32))
             numbers[-1].take(codes, out=column)
             names += values
-        return Encoded(columns.T, self.buckets, names, np.concatenate(numbers))
+        return Encoded(columns.T, names, np.concatenate(numbers))
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +76,14 @@ class Listed(Record):
     features: FeatureMap
     names: list[str]
 
+    def __post_init__(self) -> None:
+        if len(self.names) != len(self.features):
+            raise ValueError("the features and their names differ in number")
+
+    @property
+    def width(self) -> int:
+        return len(self.names)
+
     @classmethod
     def of(cls, atoms: Atoms, templates: list[str]) -> Self:
         keys, names, _ = zip(*(spelt(atoms, template) for template in templates), strict=True)
@@ -77,7 +92,7 @@ class Listed(Record):
 
     def encode(self, atoms: Atoms, templates: list[str]) -> Encoded:
         columns = self.features.encode(atoms[template].keys for template in templates)
-        return Encoded(columns, len(self.names), self.names, np.arange(len(self.names)))
+        return Encoded(columns, self.names, np.arange(self.width))
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,4 +134,7 @@ def load_space(path: str | os.PathLike[str]) -> Space:
         recipe = json.loads(file.strings("recipe", 1)[0])
         if recipe["weight"] or recipe["reduce"]:
             import embedkit.srl.transform  # noqa: F401  It admits the records of the reductions.
-        return read_record(file, "map", Space)
+        space = read_record(file, "map", Space)
+        if space.transform:
+            space.transform.check(space.numbering.width)
+        return space

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from embedkit.arrays import Array, Sparse
+from embedkit.arrays import Array, Sparse, check_array
 from embedkit.errors import UsageError
 from embedkit.mapping import Reducer, Weigher
 from embedkit.margins import Margins
@@ -38,6 +38,14 @@ class Transform(Record):
     reducer: Reducer | None
     common: Array
     """The columns that are reduced."""
+
+    def check(self, width: int) -> None:
+        """Refuse arrays that are not for so many columns."""
+        check_array(self.weigher.margins.columns, "f8", width)
+        check_array(self.weigher.margins.holders, "f8", width)
+        check_array(self.common, "i8", None, within=range(width))
+        # Each reduction checks the width of its rows before any kernel runs.
+        self.apply(sparse.csr_array((1, width)))
 
     @classmethod
     def fit(

@@ -15,7 +15,10 @@ from embedkit.store.hdf5 import DamageError, Reader, write_strings
 
 @dataclass(frozen=True, eq=False)
 class Record:
-    """A dataclass whose fields are arrays, lists of strings, plain values and other records."""
+    """A dataclass whose fields are arrays, lists of strings, plain values and other records.
+
+    A stranger may have written the file, so `__post_init__` checks that the arrays fit together.
+    """
 
     known: ClassVar[dict[str, type[Any]]] = {}
 
@@ -75,7 +78,10 @@ def _read(file: Reader, key: str, entry: Any) -> Any:
     if "record" not in entry:
         return _data(file, key, entry)
     parts = {name: _read(file, f"{key}/{name}", part) for name, part in entry["fields"].items()}
-    return Record.known[entry["record"]](**parts)
+    try:
+        return Record.known[entry["record"]](**parts)
+    except ValueError as error:
+        raise DamageError(f"in /{key}, {str(error).rstrip('.')}") from error
 
 
 def write_record(file: h5py.File, name: str, record: Record) -> None:

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from embedkit.arrays import Array
+from embedkit.errors import InputError
 
 
 class Moves(NamedTuple):
@@ -42,7 +43,7 @@ class Automaton:
         if not (shaped and 0 <= self.following.min() <= self.following.max() < len(self.stops)):
             raise ValueError("The automaton's arrays do not fit together.")
         if not (self.steps.max() < np.inf and self.stops.max() < np.inf):
-            raise ValueError("No step may score NaN or plus infinity.")
+            raise InputError("A step is NaN or plus infinity. If a model gave it, train it again.")
 
     @cached_property
     def moves(self) -> Moves:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from embedkit.arrays import Array
+from embedkit.arrays import Array, check_array
 from embedkit.structured.automata import Automaton
 from embedkit.structured.losses import loss
 from embedkit.structured.scoring import Activity, Stack, Tokens
@@ -34,6 +34,14 @@ class Field:
     """[1, size, size] scores of bigrams. A second-order model's trigrams follow on axis 0."""
     runs: Array
     """[features of whole segments, labels]"""
+
+    def check(self, features: int, reals: int, tags: int) -> None:
+        """Refuse weights that do not lead from so many features and reals to so many tags."""
+        self.structure.check(tags)
+        size, (scores, runs) = len(self.structure.rules), self.structure.sizes
+        self.scorer.check(features, reals, scores)
+        check_array(self.transitions, "f4", 1 + size * (len(self.transitions) > 1), size, size)
+        check_array(self.runs, "f4", runs, size - 1)
 
     def automaton(self) -> Automaton:
         bigrams, trigrams = self.transitions[0] + self.structure.rules, self.transitions[1:]

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from embedkit.arrays import Array
+from embedkit.arrays import Array, check_array
 from embedkit.structured.tables import add_rows
 
 WINDOW = 3
@@ -95,6 +95,15 @@ class Stack:
     """Of the vectors that a token sees, and of each layer."""
     dense: Array
     """All the layers' other weights."""
+
+    def check(self, features: int, reals: int, scores: int) -> None:
+        """Refuse weights that do not lead from so many features and reals to so many scores."""
+        check_array(self.widths, "i8", None, within=range(len(self.dense) + 1))
+        if len(self.widths) < 2 or (self.widths[0], self.widths[-1]) != (reals, scores):
+            raise ValueError(f"the layers do not lead from {reals} reals to {scores} scores")
+        check_array(self.table, "i1 f4", features, self.widths[1])
+        check_array(self.unit, "f4", self.widths[1])
+        check_array(self.dense, "f4", sum(rows * out for rows, out in self._shapes(self.widths)))
 
     @staticmethod
     def _shapes(widths: Array) -> list[tuple[int, int]]:

@@ -11,6 +11,7 @@ import numpy as np
 
 from embedkit import threads
 from embedkit.arrays import Array
+from embedkit.errors import InputError
 
 UNLABELLED = -1
 
@@ -34,8 +35,10 @@ class Segments:
             raise ValueError("The offsets must rise from 0 to the number of segments.")
         if (self.starts >= self.ends).any() or (np.diff(self.shifted(self.ends)) < 0).any():
             raise ValueError("The segments must not be empty, and must be in order of their ends.")
-        if self.starts.min(initial=0) < 0 or not self.gains.max(initial=0) < np.inf:
-            raise ValueError("No segment may start before 0, or gain NaN or plus infinity.")
+        if self.starts.min(initial=0) < 0:
+            raise ValueError("No segment may start before 0.")
+        if not self.gains.max(initial=0) < np.inf:
+            raise InputError("A score is NaN or plus infinity. If a model gave it, train it again.")
 
     @classmethod
     def chain(cls, offsets: Array, scores: Array) -> Self:

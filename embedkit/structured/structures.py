@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from embedkit.arrays import Array
+from embedkit.arrays import Array, check_array
 from embedkit.kernel import float_kernel, kernel
 from embedkit.structured.scoring import Tokens
 from embedkit.structured.segments import UNLABELLED, Segments
@@ -14,6 +14,7 @@ from embedkit.structured.tables import add_rows
 
 # The features of whole runs are hashed into so many bits. This is part of the file format.
 RUN_BITS = 15
+MAX_RUN = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +50,10 @@ class Structure(ABC):
         """The scores of a token, and the features of whole segments."""
 
     @abstractmethod
+    def check(self, tags: int) -> None:
+        """Refuse arrays that are not for so many tags."""
+
+    @abstractmethod
     def problem(self, tokens: Tokens, scores: Array, table: Array) -> Problem:
         """`table` has a row for each feature of whole segments."""
 
@@ -64,6 +69,9 @@ class Chain(Structure):
     @property
     def sizes(self) -> tuple[int, int]:
         return len(self.allowed) - 1, 0
+
+    def check(self, tags: int) -> None:
+        check_array(self.allowed, "f8", tags + 1, tags + 1)
 
     def problem(self, tokens: Tokens, scores: Array, table: Array) -> Problem:
         gains = scores.astype(np.float64)
@@ -143,6 +151,11 @@ class SemiMarkov(Structure):
     @property
     def sizes(self) -> tuple[int, int]:
         return 3 * len(self.longest), 1 << RUN_BITS
+
+    def check(self, tags: int) -> None:
+        check_array(self.longest, "i8", (tags + 1) // 2, within=range(1, MAX_RUN + 1))
+        if tags % 2 == 0:
+            raise ValueError("the tags are not those of spans")
 
     def problem(self, tokens: Tokens, scores: Array, table: Array) -> Problem:
         places, sizes = np.arange(len(scores)), np.diff(tokens.offsets)

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from embedkit import progress
-from embedkit.arrays import Array
+from embedkit.arrays import Array, check_array
 from embedkit.errors import UsageError
 from embedkit.features.lexicon import Lexicon
 from embedkit.features.numbering import FeatureMap
@@ -21,7 +21,7 @@ from embedkit.structured.fields import Field
 from embedkit.structured.hidden import HiddenMarkov, Tallies
 from embedkit.structured.scoring import Stack
 from embedkit.structured.spans import Spans
-from embedkit.structured.structures import Chain, Problem, SemiMarkov, Structure
+from embedkit.structured.structures import MAX_RUN, Chain, Problem, SemiMarkov, Structure
 from embedkit.structured.training import Training
 from embedkit.tagging import features
 
@@ -48,6 +48,10 @@ class Examples:
 @dataclass(frozen=True, eq=False)
 class Fitted(Record, ABC):
     @abstractmethod
+    def check(self, tags: int, lexicon: Lexicon | None) -> None:
+        """Refuse arrays that are not for so many tags, and for these vectors."""
+
+    @abstractmethod
     def automaton(self) -> Automaton: ...
 
     @abstractmethod
@@ -66,6 +70,10 @@ class Design(Method, ABC, family="tagger"):
 class FittedField(Fitted):
     features: FeatureMap
     field: Field
+
+    def check(self, tags: int, lexicon: Lexicon | None) -> None:
+        reals = len(features.VECTORS_SEEN) * lexicon.dim if lexicon else 0
+        self.field.check(len(self.features), reals, tags)
 
     def automaton(self) -> Automaton:
         return self.field.automaton()
@@ -104,7 +112,7 @@ class Crf(Training, Design, name="crf"):
 class SemiCrf(Crf, name="semicrf"):
     """For chunks and entities: it scores whole runs of words, by their length and spelling too."""
 
-    longest: int = key(12, "The most words in a chunk.", 1, 100)
+    longest: int = key(12, "The most words in a chunk.", 1, MAX_RUN)
 
     def structure(self, examples: Examples) -> Structure:
         if examples.chunks is None:
@@ -127,6 +135,12 @@ def _symbols(words: Words, known: dict[str, int]) -> Array:
 class FittedMarkov(Fitted):
     symbols: list[str]
     model: HiddenMarkov
+
+    def check(self, tags: int, lexicon: Lexicon | None) -> None:
+        check_array(self.model.transitions, "f8", tags + 1, tags + 1)
+        check_array(self.model.emissions, "f8", len(self.symbols), tags)
+        if "" not in self.symbols:
+            raise ValueError("no symbol stands for an unknown word")
 
     def automaton(self) -> Automaton:
         return Automaton.bigram(self.model.transitions)

@@ -11,6 +11,9 @@ from embedkit.features.numbering import FeatureMap
 from embedkit.features.words import Words
 from embedkit.structured.scoring import Tokens
 
+VECTORS_SEEN = (-1, 0, 1)
+"""The words whose vectors a word sees, by their offsets from it."""
+
 
 def symbols(words: Words, given: Sequence[Sequence[str]], lexicon: Lexicon | None) -> list[Column]:
     """`given` has further columns of the file, such as parts of speech for a chunker."""
@@ -52,15 +55,7 @@ def _describer(words: Words) -> Callable[[Array, Array], list[Array]]:
 def tokens(
     words: Words, keys: list[Array], features: FeatureMap, lexicon: Lexicon | None
 ) -> Tokens:
-    slots = np.stack([words.form.codes[words.beside(offset)] for offset in (-1, 0, 1)], axis=1)
+    slots = np.stack([words.form.codes[words.beside(offset)] for offset in VECTORS_SEEN], axis=1)
     columns, rows = features.encode(keys), np.arange(words.size)
-    outside = np.zeros(words.size, bool)
-    return Tokens(
-        words.offsets,
-        columns,
-        words.vectors(lexicon),
-        slots,
-        outside,
-        _describer(words),
-        rows,
-    )
+    vectors, outside = words.vectors(lexicon), np.zeros(words.size, bool)
+    return Tokens(words.offsets, columns, vectors, slots, outside, _describer(words), rows)

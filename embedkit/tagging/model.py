@@ -53,6 +53,12 @@ class Tagger(Stored):
     lexicon: Lexicon | None
     fitted: Fitted
 
+    def __post_init__(self) -> None:
+        if self.scheme is not None:
+            check_choice("scheme", self.scheme, chunks.SCHEMES)
+        tags = 1 + 2 * len(self.names) if self.scheme else len(self.names)
+        self.fitted.check(tags, self.lexicon)
+
     def __repr__(self) -> str:
         return f"<Tagger of {len(self.names)} labels: {self.facts['recipe']['model']}>"
 

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from embedkit.arrays import Array
+from embedkit.errors import InputError
 from embedkit.torch.inputs import InputLayer
 
 DROPOUT = 0.25
@@ -105,7 +106,10 @@ def flattened(tensors: list[Tensor] | list[nn.Parameter]) -> Array:
 
 
 def restore(tensors: list[Tensor] | list[nn.Parameter], values: Array) -> None:
-    parts = torch.split(torch.tensor(values), [tensor.numel() for tensor in tensors])
+    sizes = [tensor.numel() for tensor in tensors]
+    if values.shape != (sum(sizes),):
+        raise InputError("The model is damaged: its weights do not fit its layers.")
+    parts = torch.split(torch.tensor(values), sizes)
     for tensor, part in zip(tensors, parts, strict=True):
         tensor.detach().copy_(part.view_as(tensor))
 

@@ -9,7 +9,7 @@ import torch
 from torch import nn
 
 from embedkit import progress
-from embedkit.arrays import Array
+from embedkit.arrays import Array, check_array
 from embedkit.errors import InputError
 from embedkit.precision import Score
 from embedkit.store import hdf5
@@ -33,6 +33,10 @@ class Checkpoint(Record):
     best: Array
     state: Array
     """The weights, and then Adam's steps and moments."""
+
+    def __post_init__(self) -> None:
+        for array in (self.scores, self.best, self.state):
+            check_array(array, "f4 f8", None)
 
     def save(self, path: Path) -> None:
         with hdf5.writing(path, KIND) as file:

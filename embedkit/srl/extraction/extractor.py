@@ -7,12 +7,12 @@ from typing import Self
 import numpy as np
 
 from embedkit import threads
-from embedkit.arrays import Array, Sparse
+from embedkit.arrays import Array, Sparse, check_array
 from embedkit.features.columns import LONGEST_RUN
 from embedkit.features.lexicon import Lexicon
 from embedkit.features.numbering import UNSEEN, find
-from embedkit.srl.extraction.atoms import Atoms
-from embedkit.srl.extraction.vectors import BLOCKS, Vectors
+from embedkit.srl.extraction.atoms import ATOMS, Atoms
+from embedkit.srl.extraction.vectors import BLOCKS, CLUSTER_TEMPLATES, Vectors
 from embedkit.srl.extraction.votes import Votes
 from embedkit.store.records import Record
 
@@ -74,6 +74,10 @@ class Association(Record):
     pairs: Array
     strengths: Array
 
+    def __post_init__(self) -> None:
+        check_array(self.pairs, "u8", None)
+        check_array(self.strengths, "f4", len(self.pairs))
+
     @classmethod
     def of(cls, parts: Sequence[Atoms]) -> Self:
         pairs, counts = np.unique(np.concatenate([a[PAIR].keys for a in parts]), return_counts=True)
@@ -93,6 +97,21 @@ class Extractor(Record):
     head_votes: Votes | None = None
     predicate_votes: Votes | None = None
 
+    def __post_init__(self) -> None:
+        atoms = {*ATOMS, *(CLUSTER_TEMPLATES if self.lexicon else ())}
+        if set("+".join(self.templates).split("+")) - atoms or set(self.blocks) - set(BLOCKS):
+            raise ValueError("a feature is unknown")
+        for votes in self._polls:
+            check_array(votes.vectors, "f4", None, self.lexicon.dim if self.lexicon else 0)
+
+    @property
+    def _polls(self) -> list[Votes]:
+        return [votes for votes in (self.head_votes, self.predicate_votes) if votes]
+
+    @property
+    def real_count(self) -> int:
+        return len(self.real_names) + sum(votes.roles.shape[1] for votes in self._polls)
+
     def with_votes(self, arguments: Sequence[Atoms], roles: Array, count: int) -> Self:
         """Learn what roles words play, from candidates that are arguments and their roles."""
         if not (lexicon := self.lexicon):
@@ -107,7 +126,7 @@ class Extractor(Record):
         names = ["path-length", *["association"] * bool(self.association)]
         if not self.lexicon:
             return names
-        axes = range(self.lexicon.vectors.shape[1])
+        axes = range(self.lexicon.dim)
         return [*names, "similarity", *(f"{b}-vector[{n}]" for b in self.blocks for n in axes)]
 
     def add_clusters(self, atoms: Atoms) -> Vectors | None:

@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from embedkit import threads
-from embedkit.arrays import Array
+from embedkit.arrays import Array, check_array
 from embedkit.features.columns import distinct
 from embedkit.store.records import Record
 
@@ -45,6 +45,12 @@ class Votes(Record):
     vectors: Array
     roles: Array
     """[voters, roles]: their counts, damped so that a common word does not outvote the rest."""
+
+    def __post_init__(self) -> None:
+        check_array(self.functions, "u8", None)
+        check_array(self.words, "u8", len(self.functions))
+        check_array(self.vectors, "f4", len(self.functions), None)
+        check_array(self.roles, "f4", len(self.functions), None)
 
     @classmethod
     def of(cls, parts: Sequence[Uses], roles: Array, count: int) -> Self:

@@ -24,6 +24,10 @@ def log_softmax(scores: Array) -> Array:
 @dataclass(frozen=True, eq=False)
 class Scorer(Record, ABC):
     @abstractmethod
+    def check(self, sizes: Array, reals: int, labels: int) -> None:
+        """Refuse arrays that are not for rows with these `sizes`, and so many reals and labels."""
+
+    @abstractmethod
     def scores(self, rows: Rows) -> Array:
         """[rows, labels]: log probabilities, but for a constant in each row."""
 
@@ -39,6 +43,10 @@ class TwoStages(Scorer):
 
     identifier: Scorer
     classifier: Scorer
+
+    def check(self, sizes: Array, reals: int, labels: int) -> None:
+        self.identifier.check(sizes, reals, 2)
+        self.classifier.check(sizes, reals, labels - 1)
 
     def scores(self, rows: Rows) -> Array:
         found = self.identifier.log_probabilities(rows)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from embedkit.arrays import Array
+from embedkit.arrays import Array, check_array
 from embedkit.features.numbering import UNSEEN
 from embedkit.spec import key
 from embedkit.srl.extraction.extractor import Rows
@@ -35,6 +35,10 @@ class Bayes(Scorer):
     prior: Array
     likelihoods: Array
     """log P(value | label): for each template, a row for each value and then one for any other."""
+
+    def check(self, sizes: Array, reals: int, labels: int) -> None:
+        check_array(self.prior, "f4", labels)
+        check_array(self.likelihoods, "f4", sizes.sum() + len(sizes), labels)
 
     def scores(self, rows: Rows) -> Array:
         """log P(label) + the sum of log P(value | label), unnormalised."""
@@ -106,6 +110,11 @@ class Distributions(Scorer):
     """[binary features + 1, labels]: P(label | feature)."""
     covers: Array
     """[templates, templates]: whether the first, when seen, makes the second needless."""
+
+    def check(self, sizes: Array, reals: int, labels: int) -> None:
+        check_array(self.prior, "f4", labels)
+        check_array(self.shares, "f4", sizes.sum() + 1, labels)
+        check_array(self.covers, "bool", len(sizes), len(sizes))
 
     def scores(self, rows: Rows) -> Array:
         seen = rows.columns != UNSEEN

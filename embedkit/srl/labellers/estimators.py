@@ -17,6 +17,10 @@ class Estimated(Scorer):
     classifier: Any
     count: int
 
+    def check(self, sizes: Array, reals: int, labels: int) -> None:
+        if not hasattr(self.classifier, "predict"):
+            raise ValueError("a file cannot hold a scikit-learn classifier")
+
     def scores(self, rows: Rows) -> Array:
         scores = np.full((len(rows), self.count), -np.inf, np.float32)
         scores[:, self.classifier.classes_] = self._known(rows.matrix())

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from embedkit import progress, threads
-from embedkit.arrays import Array
+from embedkit.arrays import Array, check_array
 from embedkit.spec import key
 from embedkit.srl.extraction.extractor import Rows
 from embedkit.srl.labellers.base import Labeller, Scorer
@@ -27,6 +27,17 @@ class Ensemble(Scorer):
     mix: Array
     bias: Array
     out: Array
+
+    def check(self, sizes: Array, reals: int, labels: int) -> None:
+        members, width = self.bias.shape
+        if not self.bias.size:
+            raise ValueError("the networks have no units")
+        check_array(self.table, "i1", sizes.sum(), members * width)
+        check_array(self.unit, "f4", members * width)
+        check_array(self.reals, "f4", members, reals, width)
+        check_array(self.mix, "f4", members, 3, width, width)
+        check_array(self.bias, "f4", members, width)
+        check_array(self.out, "f4", members, width, labels)
 
     def scores(self, rows: Rows) -> Array:
         sums = np.zeros((len(rows), self.table.shape[1]), np.float32)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from embedkit import progress, threads
-from embedkit.arrays import Array
+from embedkit.arrays import Array, check_array
 from embedkit.kernel import float_kernel
 from embedkit.spec import key
 from embedkit.srl.extraction.extractor import Rows
@@ -68,6 +68,11 @@ class Linear(Scorer):
     dense: Array
     """[real features, labels]"""
     bias: Array
+
+    def check(self, sizes: Array, reals: int, labels: int) -> None:
+        check_array(self.table, "f4", sizes.sum(), labels)
+        check_array(self.dense, "f4", reals, labels)
+        check_array(self.bias, "f4", labels)
 
     def scores(self, rows: Rows) -> Array:
         scores = rows.reals @ self.dense + self.bias

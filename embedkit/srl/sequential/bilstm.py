@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from embedkit import threads
-from embedkit.arrays import Array
+from embedkit.arrays import Array, check_array
 from embedkit.errors import UsageError
 from embedkit.features.lexicon import Lexicon
 from embedkit.progress import log
@@ -120,6 +120,11 @@ class NeuralModel(TrainedModel):
     alphabets: Alphabets
     lexicon: Lexicon | None
     weights: Array
+
+    def __post_init__(self) -> None:
+        check_array(self.weights, "f4", None)
+        if isinstance(self.predicates, Finder):
+            self.predicates.tagger.check(2, self.lexicon)
 
     @property
     def reads_syntax(self) -> bool:

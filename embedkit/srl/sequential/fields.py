@@ -9,7 +9,7 @@ from embedkit.features.lexicon import Lexicon
 from embedkit.features.numbering import FeatureMap
 from embedkit.spec import key
 from embedkit.srl.inference import Inference
-from embedkit.srl.roles import is_core
+from embedkit.srl.roles import core_of
 from embedkit.srl.sequential.base import Job, Sequential, check_style
 from embedkit.srl.sequential.features import Features, common_words
 from embedkit.srl.sequential.finder import Finder
@@ -20,7 +20,7 @@ from embedkit.structured.automata import Automaton
 from embedkit.structured.decoding import best_labellings
 from embedkit.structured.fields import Field
 from embedkit.structured.spans import Spans, tag_rules
-from embedkit.structured.structures import Chain, Problem, SemiMarkov, Structure
+from embedkit.structured.structures import MAX_RUN, Chain, Problem, SemiMarkov, Structure
 from embedkit.structured.training import Training
 
 MAX_WEIGHTS = 20_000_000
@@ -57,7 +57,7 @@ class Crf(Training, Sequential, name="crf"):
 class SemiCrf(Crf, name="semicrf"):
     """Needs no parser: it scores each run of words as a whole argument."""
 
-    longest: int = key(30, "The most words in an argument.", 1, 100)
+    longest: int = key(30, "The most words in an argument.", 1, MAX_RUN)
 
     def structure(self, gold: Spans, roles: int) -> Structure:
         return SemiMarkov.of(gold, roles, self.longest)
@@ -71,6 +71,11 @@ class FieldModel(TrainedModel):
     lexicon: Lexicon | None
     features: FeatureMap
     field: Field
+
+    def __post_init__(self) -> None:
+        self.finder.tagger.check(2, self.lexicon)
+        reals = 2 * self.lexicon.dim if self.lexicon else 0  # The word's and the predicate's.
+        self.field.check(len(self.features), reals, 1 + 2 * len(self.roles))
 
     @property
     def reads_syntax(self) -> bool:
@@ -101,7 +106,7 @@ class FieldModel(TrainedModel):
         tags = np.array([problem.tags(labels) for labels in best.labels])
         firsts = np.cumsum(segments.lengths) - segments.lengths
         unfit = np.isinf(best.scores.T)
-        for number in np.flatnonzero(list(map(is_core, self.roles))):
+        for number in core_of(self.roles):
             unfit |= np.add.reduceat(tags == 1 + 2 * number, firsts, axis=1, dtype=int) > 1
         return np.asarray(
             tags[np.repeat(unfit.argmin(axis=0), segments.lengths), np.arange(tags.shape[1])]

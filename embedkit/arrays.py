@@ -1,4 +1,4 @@
-"""The types of collection that the signatures speak of."""
+"""The types of collection that the signatures speak of, and what NumPy lacks for them."""
 
 from collections.abc import Iterable
 from typing import Any, TypeAlias
@@ -15,6 +15,12 @@ def as_list(one_or_several: Any) -> list[Any]:
     """For arguments that take a single word, path or number as well as several."""
     several = isinstance(one_or_several, Iterable) and not isinstance(one_or_several, str)
     return list(one_or_several) if several else [one_or_several]
+
+
+def ranges(starts: Array, lengths: Array) -> tuple[Array, Array]:
+    """Many ranges end to end: which range each item is of, and the item."""
+    owners = np.repeat(np.arange(len(starts)), lengths)
+    return owners, np.arange(len(owners)) + (starts - np.cumsum(lengths) + lengths)[owners]
 
 
 def check_array(array: Array, types: str, *shape: int | None, within: range | None = None) -> None:

@@ -13,7 +13,7 @@ from typing import Self
 import mmh3
 import numpy as np
 
-from embedkit.arrays import Array
+from embedkit.arrays import Array, ranges
 
 LONGEST_RUN = 10
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
@@ -148,9 +148,3 @@ def conjoin(*parts: Column, gap: str = "|") -> Column:
         reduce(_mix, (part.keys for part in parts)),
         lambda rows: list(map(gap.join, zip(*(part.spell(rows) for part in parts), strict=True))),
     )
-
-
-def ranges(starts: Array, lengths: Array) -> tuple[Array, Array]:
-    """Many ranges end to end: which range each item is of, and the item."""
-    owners = np.repeat(np.arange(len(starts)), lengths)
-    return owners, np.arange(len(owners)) + (starts - np.cumsum(lengths) + lengths)[owners]

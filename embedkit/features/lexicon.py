@@ -1,5 +1,6 @@
 """Word vectors as features need them: few dimensions, one scale, and clusters."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,12 +12,14 @@ from embedkit import metrics, threads
 from embedkit.arrays import Array, check_array
 from embedkit.embeddings import Embeddings
 from embedkit.errors import InputError
+from embedkit.features.columns import Symbols
 from embedkit.ngrams import Ngrams
 from embedkit.spelling import Spelling
+from embedkit.store import load_vectors
 from embedkit.store.records import Record
 
 MAX_WORDS = 200_000
-MAX_DIM = 4096
+DEFAULT_DIM, MAX_DIM = 100, 4096
 COMMON_WORDS = 20_000
 CLUSTERS = 256
 
@@ -60,11 +63,18 @@ class Lexicon(Record):
             raise ValueError("the vectors are empty")
 
     @classmethod
-    def of(cls, source: Embeddings, dim: int, needed: Sequence[str], compose: bool = False) -> Self:
+    def of(
+        cls,
+        given: Embeddings | str | os.PathLike[str],
+        dim: int | None,
+        needed: Sequence[str],
+        compose: bool = False,
+    ) -> Self:
         """Keep the commonest words, and any `needed` ones that are rarer or can be composed.
 
         With `compose`, keep the n-grams instead, so that new text is treated as `needed` is.
         """
+        source = given if isinstance(given, Embeddings) else load_vectors(given)
         if not suits(source):
             raise InputError(
                 f"Features need dense vectors of up to {MAX_DIM:,} dimensions that suit cosine. "
@@ -76,7 +86,8 @@ class Lexicon(Record):
         common = metrics.unit(source.rows(slice(COMMON_WORDS)))
         centre = common.mean(axis=0)
         spread = (common - centre).T @ (common - centre)
-        axes = np.linalg.eigh(spread.astype(np.float64))[1][:, : -dim - 1 : -1].astype(np.float32)
+        weakest_first = np.linalg.eigh(spread.astype(np.float64)).eigenvectors
+        axes = weakest_first[:, ::-1][:, : dim or DEFAULT_DIM].astype(np.float32)
         axes *= np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(axes.shape[1])])
 
         def project(part: slice) -> Array:
@@ -115,6 +126,7 @@ class Lexicon(Record):
             vectors[unseen] = metrics.unit(self.ngrams.compose([spell(words[n]) for n in unseen]))
         return np.asarray(vectors)
 
-    def clusters(self, vectors: Array) -> Array:
+    def clusters(self, vectors: Array) -> Symbols:
         """The number of each vector's cluster from 1, or 0 for a zero vector."""
-        return np.asarray(((vectors @ self.centroids.T).argmax(axis=1) + 1) * vectors.any(axis=1))
+        numbers = ((vectors @ self.centroids.T).argmax(axis=1) + 1) * vectors.any(axis=1)
+        return Symbols.coded(numbers, [str(n) for n in range(len(self.centroids) + 1)])

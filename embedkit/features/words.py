@@ -1,6 +1,6 @@
 """The words of many sentences end to end, and what their spelling shows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain, groupby
 
@@ -22,16 +22,31 @@ def shape_of(form: str) -> str:
     return "".join(kind for kind, _ in groupby(kinds))[:8]
 
 
-class Words:
-    """Columns have one more row at the end, whose text is empty, so that NONE can index them."""
+def padded(parts: Iterable[Sequence[str]]) -> Symbols:
+    """The texts end to end, and then an empty one for NONE to index."""
+    return Symbols.of(chain(chain.from_iterable(parts), [""]))
 
-    def __init__(self, sentences: Sequence[Sequence[str]]) -> None:
-        sizes = np.fromiter(map(len, sentences), np.int64, len(sentences))
+
+class Sentences:
+    """Words are numbered through all the sentences."""
+
+    def __init__(self, sizes: Array) -> None:
         self.offsets = np.append(0, np.cumsum(sizes))
         self.size = int(self.offsets[-1])
         self.sentence = np.append(np.repeat(np.arange(len(sizes)), sizes), NONE)
-        typed = Symbols.of(chain(chain.from_iterable(sentences), [""]))
-        self.form = typed.map(Spelling(keep_case=True, typography=True))
+
+    def beside(self, words: Array, offset: int) -> Array:
+        """The word so far from each of these in its sentence, or NONE."""
+        others = np.clip(words + offset, NONE, self.size)
+        return np.where(self.sentence[others] == self.sentence[words], others, NONE)
+
+
+class Words(Sentences):
+    """Columns have one more row at the end, whose text is empty, so that NONE can index them."""
+
+    def __init__(self, sentences: Sequence[Sequence[str]]) -> None:
+        super().__init__(np.fromiter(map(len, sentences), np.int64, len(sentences)))
+        self.form = padded(sentences).map(Spelling(keep_case=True, typography=True))
         self.word = self.form.map(Spelling())
 
     @cached_property
@@ -57,10 +72,4 @@ class Words:
         return lexicon.lookup(self.form.values.tolist()) * np.float32(lexicon.dim**0.5 / 2)
 
     def clusters(self, lexicon: Lexicon) -> Symbols:
-        names = [str(number) for number in range(len(lexicon.centroids) + 1)]
-        return Symbols.coded(lexicon.clusters(self.vectors(lexicon))[self.form.codes], names)
-
-    def beside(self, offset: int) -> Array:
-        """For each word, the one so far from it in its sentence, or NONE."""
-        others = np.clip(np.arange(self.size) + offset, NONE, self.size)
-        return np.where(self.sentence[others] == self.sentence[:-1], others, NONE)
+        return lexicon.clusters(self.vectors(lexicon))[self.form.codes]

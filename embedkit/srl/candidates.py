@@ -10,9 +10,10 @@ import numpy as np
 from embedkit.arrays import Array
 from embedkit.errors import UsageError
 from embedkit.features.columns import Symbols
+from embedkit.features.words import NONE
 from embedkit.progress import log
 from embedkit.spec import Method, key
-from embedkit.srl.forest import NONE, Forest
+from embedkit.srl.forest import Forest
 from embedkit.srl.headrules import bare
 from embedkit.srl.roles import NEGATIVE
 from embedkit.srl.treebank import Treebank

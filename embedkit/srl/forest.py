@@ -1,22 +1,22 @@
 """Many trees as one set of arrays, so that a question is asked of all their nodes at once."""
 
-from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain
 
 import numpy as np
 
-from embedkit.arrays import Array
-from embedkit.features.columns import Column, Symbols, distinct, ranges
+from embedkit.arrays import Array, ranges
+from embedkit.features.columns import Column, Symbols, distinct
+from embedkit.features.words import NONE, Sentences, padded
 from embedkit.spelling import Spelling
 from embedkit.srl import headrules
 from embedkit.srl.treebank import Tree, Treebank
 
-NONE = -1
 
-
-def _symbols(parts: Iterable[Sequence[str]]) -> Symbols:
-    return Symbols.of(chain(chain.from_iterable(parts), [""]))
+def predicates_in(treebank: Treebank, sentences: Sentences) -> Array:
+    """The word of each frame."""
+    starts = zip(sentences.offsets.tolist(), treebank, strict=False)
+    return np.array([at + f.predicate for at, one in starts for f in one.frames], np.int64)
 
 
 def _settle(pointers: Array) -> Array:
@@ -26,7 +26,7 @@ def _settle(pointers: Array) -> Array:
     return pointers
 
 
-class Forest:
+class Forest(Sentences):
     """The words of all the sentences are the first nodes, and any phrases follow.
 
     Arrays over words and over nodes have one more entry at the end, so NONE can index them. It is
@@ -37,17 +37,14 @@ class Forest:
         self.treebank, self.spans = treebank, treebank.spans
         trees = [sentence.tree or Tree((), ()) for sentence in treebank]
         sizes = np.array([len(sentence.words) for sentence in treebank])
-        self.size = int(sizes.sum())
-        self.first_word = np.cumsum(sizes) - sizes
+        super().__init__(sizes)
+        self.first_word = self.offsets[:-1]
         """Of each sentence."""
-        self.sentence = np.append(np.repeat(np.arange(len(sizes)), sizes), NONE)
-        self.form = _symbols(sentence.words for sentence in treebank)
+        self.form = padded(sentence.words for sentence in treebank)
         self.word = self.form.map(Spelling())
-        self.lemma = (
-            self.word if self.spans else _symbols(s.lemmas for s in treebank).map(Spelling())
-        )
-        self.tag = _symbols(sentence.tags for sentence in treebank)
-        self.morphology = _symbols(sentence.morphology for sentence in treebank)
+        self.lemma = self.word if self.spans else padded(s.lemmas for s in treebank).map(Spelling())
+        self.tag = padded(sentence.tags for sentence in treebank)
+        self.morphology = padded(sentence.morphology for sentence in treebank)
         self.parent, self.label = self._nodes(trees, sizes)
         self.start, self.end = self._extents()
 
@@ -65,7 +62,7 @@ class Forest:
         parents = np.fromiter(chain.from_iterable(tree.parents for tree in trees), np.int64)
         source = np.full(len(local) + 1, NONE)
         source[number(local)] = np.arange(len(local))
-        return np.append(number(parents), NONE)[source], _symbols(t.labels for t in trees)[source]
+        return np.append(number(parents), NONE)[source], padded(t.labels for t in trees)[source]
 
     def _extents(self) -> tuple[Array, Array]:
         """The first word under each node, and the one after its last."""
@@ -138,11 +135,6 @@ class Forest:
         """The lowest of each node and its ancestors that is `wanted`, or NONE."""
         return _settle(np.where(wanted, self.nodes, self.parent))
 
-    def beside(self, words: Array, offset: int) -> Array:
-        """The word so far from each of these in its sentence, or NONE."""
-        others = np.clip(words + offset, NONE, self.size)
-        return np.where(self.sentence[others] == self.sentence[words], others, NONE)
-
     @cached_property
     def contentful(self) -> Array:
         return ~self.label.where(headrules.is_punctuation)
@@ -174,13 +166,11 @@ class Forest:
 
     @cached_property
     def predicates(self) -> Array:
-        """The word of each frame."""
-        starts = zip(self.first_word.tolist(), self.treebank, strict=True)
-        return np.array([at + f.predicate for at, s in starts for f in s.frames], np.int64)
+        return predicates_in(self.treebank, self)
 
     @cached_property
     def roleset(self) -> Symbols:
         """Of each word. It is empty if the word is no predicate."""
         codes = np.full(self.size + 1, NONE)
         codes[self.predicates] = np.arange(len(self.predicates))
-        return _symbols([[frame.roleset for frame in self.treebank.frames]])[codes]
+        return padded([[frame.roleset for frame in self.treebank.frames]])[codes]

@@ -92,9 +92,6 @@ class Grammar(Record):
         numbers = {prefix + role: number for number, role in enumerate(self.roles)}
         return [(own, numbers[role]) for own, role in enumerate(self.roles) if role in numbers]
 
-    def uniqueness(self, hard: bool) -> Automaton:
-        return uniqueness(self.roles, hard)
-
     def forbidden(self, atoms: Atoms) -> Array:
         """[candidates, roles]"""
         return np.asarray(self.lacking[find(self.rolesets, atoms.roleset.keys)])

@@ -9,7 +9,7 @@ from embedkit.arrays import Array
 from embedkit.errors import UsageError
 from embedkit.spec import Method, key
 from embedkit.srl.extraction.atoms import Atoms
-from embedkit.srl.grammar import Grammar, best_unique
+from embedkit.srl.grammar import Grammar, best_unique, uniqueness
 from embedkit.srl.reranking import Reranker, Shortlist
 from embedkit.structured.automata import Automaton
 from embedkit.structured.decoding import best_labellings
@@ -60,7 +60,7 @@ class DynamicProgram(Inference, name="dp"):
     unique: str = key("hard", "Whether a repeat is forbidden, or only costs.", "hard", "soft")
 
     def decode(self, scored: Scored) -> Array:
-        return best_unique(scored.segments, scored.grammar.uniqueness(self.unique == "hard"))
+        return best_unique(scored.segments, uniqueness(scored.grammar.roles, self.unique == "hard"))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -19,8 +19,9 @@ from embedkit.srl import formats
 from embedkit.srl.candidates import Pruning, survival
 from embedkit.srl.extraction.atoms import Atoms
 from embedkit.srl.extraction.choice import Choice, export_templates
-from embedkit.srl.extraction.extractor import Association, Extractor, Rows
+from embedkit.srl.extraction.extractor import Association, Extractor
 from embedkit.srl.roles import NEGATIVE
+from embedkit.srl.rows import Rows
 from embedkit.srl.space import (
     DEFAULT_BUCKETS,
     MAX_BUCKETS,
@@ -138,7 +139,7 @@ def _stored_space(
     if choice.vectors is None:
         return space
     if stored := space.extractor.lexicon:
-        given = replace(choice, vector_dim=stored.vectors.shape[1]).lexicon(treebank[:0])
+        given = replace(choice, vector_dim=stored.dim).lexicon(treebank[:0])
         if given and stored.is_like(given):
             return space
     raise UsageError(f"{path} was not made with these vectors. Drop --vectors, or name a new map.")
@@ -162,7 +163,7 @@ def _extracted(atoms: Atoms, space: Space) -> Features:
 def _transformed(found: Features) -> Features:
     from embedkit.srl.transform import Transform
 
-    recipe = found.space.recipe
+    recipe = found.space.facts
     matrix, dim = found.untransformed(reals=False), recipe["dim"] or DEFAULT_REDUCED_DIM
     transform = Transform.fit(matrix, recipe["weight"], recipe["reduce"], dim, recipe["seed"])
     return replace(found, space=replace(found.space, transform=transform))
@@ -194,7 +195,7 @@ def features(
         treebank = formats.treebank_of(data)
         if feature_map is not None and os.path.exists(feature_map):
             space = _stored_space(feature_map, treebank, choice, options | {"seed": seed or None})
-            pruning = Pruning.suiting(treebank, space.recipe["prune"])
+            pruning = Pruning.suiting(treebank, space.facts["prune"])
             return _extracted(_candidates(treebank, pruning), space)
         atoms = _candidates(treebank, pruning := Pruning.suiting(treebank, prune))
         recipe = {"data": treebank.name, "format": treebank.layout} | options

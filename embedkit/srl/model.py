@@ -9,12 +9,13 @@ from embedkit.features.numbering import FeatureMap
 from embedkit.srl import sequential  # noqa: F401  A file may hold its models too.
 from embedkit.srl.candidates import Pruning
 from embedkit.srl.extraction.atoms import Atoms
-from embedkit.srl.extraction.extractor import Extractor, Rows
+from embedkit.srl.extraction.extractor import Extractor
 from embedkit.srl.grammar import Grammar, segments_of
 from embedkit.srl.inference import Inference, Scored
 from embedkit.srl.labellers import Scorer
 from embedkit.srl.predicates import Predicates
 from embedkit.srl.reranking import Reranker
+from embedkit.srl.rows import Rows
 from embedkit.srl.sieve import Sieve
 from embedkit.srl.trained import Labelling, TrainedModel, check_tags, with_arguments
 from embedkit.srl.treebank import Treebank

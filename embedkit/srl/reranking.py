@@ -13,8 +13,8 @@ from embedkit.arrays import Array, check_array
 from embedkit.features.columns import Column, Symbols, conjoin
 from embedkit.features.numbering import FeatureMap
 from embedkit.srl.extraction.atoms import Atoms
-from embedkit.srl.extraction.extractor import Rows
-from embedkit.srl.grammar import Grammar
+from embedkit.srl.grammar import Grammar, uniqueness
+from embedkit.srl.rows import Rows
 from embedkit.store.records import Record
 from embedkit.structured.decoding import Labellings, best_labellings
 from embedkit.structured.segments import UNLABELLED, Segments
@@ -36,7 +36,7 @@ class Shortlist:
     def of(cls, atoms: Atoms, segments: Segments, grammar: Grammar, n: int) -> Self:
         near = segments.gains > segments.gains.max(axis=1, initial=0, keepdims=True) - MARGIN
         narrowed = replace(segments, gains=np.where(near, segments.gains, -np.inf))
-        best = best_labellings(narrowed, grammar.uniqueness(hard=atoms.forest.spans), n)
+        best = best_labellings(narrowed, uniqueness(grammar.roles, hard=atoms.forest.spans), n)
         return cls(
             best, segments.problem, [column.keys for column in _features(atoms, best, grammar)]
         )
@@ -53,10 +53,8 @@ def _features(atoms: Atoms, best: Labellings, grammar: Grammar) -> list[Column]:
     rank, item = np.nonzero(best.labels != UNLABELLED)
     order = np.argsort(atoms.frame[item] * n + rank, kind="stable")
     rank, item = rank[order], item[order]
-    owner, role = (
-        atoms.frame[item] * n + rank,
-        Symbols.coded(best.labels[rank, item], grammar.roles),
-    )
+    owner = atoms.frame[item] * n + rank
+    role = Symbols.coded(best.labels[rank, item], grammar.roles)
     core = np.isin(role.codes, grammar.core)
 
     def listing(chosen: Array, *parts: Column) -> Column:

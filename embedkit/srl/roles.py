@@ -38,3 +38,8 @@ def sense_of(roleset: str) -> str:
 def stem_of(roleset: str) -> str:
     """`give` for give.01 and give_up.07."""
     return lemma_of(roleset).partition("_")[0]
+
+
+def particle_of(roleset: str) -> str:
+    """`up` for give_up.07."""
+    return lemma_of(roleset).partition("_")[2]

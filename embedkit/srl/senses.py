@@ -1,13 +1,19 @@
-"""The rolesets that a word may have."""
+"""The rolesets that a word may have, and the choice among them."""
 
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
+import numpy as np
+
+from embedkit.arrays import Array
+from embedkit.features.columns import Column, Symbols
+from embedkit.srl.judge import Judge
 from embedkit.srl.roles import sense_of, stem_of
+from embedkit.srl.treebank import Frame, Treebank
 from embedkit.store.records import Record
 
 
@@ -80,3 +86,48 @@ class Inventory(Record):
             return list(self._by_stem[known])
         stem = next(filter(None, stems), lemma).replace(" ", "_")
         return [f"{stem}.{self._usual_sense}".rstrip(".") or lemma]
+
+    def listed(self, lemmas: list[str], tags: list[str]) -> tuple[Array, Symbols]:
+        """The options of many words end to end: which word each is of, and the roleset."""
+        uses = list(zip(lemmas, tags, strict=True))
+        known = {use: self.options(*use) for use in set(uses)}
+        owner = np.repeat(np.arange(len(uses)), [len(known[use]) for use in uses])
+        return owner, Symbols.of(roleset for use in uses for roleset in known[use])
+
+
+@dataclass(frozen=True, eq=False)
+class Options:
+    """A row for each roleset that each of some words may have."""
+
+    owner: Array
+    roleset: Symbols
+    keys: list[Array]
+
+    def contested(self, gold: Column) -> tuple[list[Array], Array]:
+        """The keys of the rows that have rivals, and whether each is its word's gold roleset."""
+        rivals = np.bincount(self.owner)[self.owner] > 1
+        right = self.roleset.keys == gold[self.owner].keys
+        return [column[rivals] for column in self.keys], right[rivals]
+
+    def best(self, chooser: Judge) -> list[str]:
+        """The likeliest roleset of each word."""
+        ranked = np.lexsort((-chooser.margins(self.keys), self.owner))
+        return self.roleset.spell(ranked[np.unique(self.owner, return_index=True)[1]])
+
+
+def with_senses(
+    treebank: Treebank, words: Array, guesses: list[str], inventory: Inventory, anew: bool
+) -> Treebank:
+    """With these words, counted through the sentences, as its predicates.
+
+    Unless they are found `anew` they are those that it had, and keep any senses that they had.
+    """
+    given = [""] * len(words) if anew else [frame.roleset for frame in treebank.frames]
+    firsts = np.cumsum([0, *(len(sentence.words) for sentence in treebank)])
+    sentences = np.searchsorted(firsts, words, "right") - 1
+    places = (words - firsts[sentences]).tolist()
+    rolesets = map(inventory.completed, given, guesses)
+    frames: list[list[Frame]] = [[] for _ in treebank]
+    for sentence, place, roleset in zip(sentences.tolist(), places, rolesets, strict=True):
+        frames[sentence].append(Frame(place, roleset))
+    return treebank.having([replace(s, frames=f) for s, f in zip(treebank, frames, strict=True)])

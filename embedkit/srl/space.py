@@ -5,7 +5,6 @@ import os
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
-import h5py
 import numpy as np
 
 from embedkit import hashing
@@ -17,12 +16,13 @@ from embedkit.recipe import flag
 from embedkit.srl.extraction.atoms import Atoms
 from embedkit.srl.extraction.extractor import Extractor
 from embedkit.store import hdf5
-from embedkit.store.records import Record, read_record, write_record
+from embedkit.store.models import Stored
+from embedkit.store.records import Record, read_record
 
 if TYPE_CHECKING:
     from embedkit.srl.transform import Transform
 
-MAP_KIND, FEATURES_KIND = "srl-feature-map", "srl-features"
+FEATURES_KIND = "srl-features"
 DEFAULT_BUCKETS, MAX_BUCKETS = 1 << 20, 1 << 30
 
 
@@ -96,45 +96,33 @@ class Listed(Record):
 
 
 @dataclass(frozen=True, eq=False)
-class Space(Record):
-    settings: str
-    """JSON: the options that made it."""
+class Space(Stored):
+    kind, group = "srl-feature-map", "map"
+
     extractor: Extractor
     numbering: Hashed | Listed
     transform: "Transform | None"
 
-    @property
-    def recipe(self) -> dict[str, Any]:
-        return dict(json.loads(self.settings))
-
     def check(self, options: dict[str, Any], path: object) -> None:
         """Refuse any option that the stored map would overrule."""
         for name, value in options.items():
-            if value is not None and value != (stored := self.recipe[name]):
+            if value is not None and value != (stored := self.facts[name]):
                 option = flag(name)
                 made = f"without {option}" if stored is None else f"with {option} {stored}"
                 raise UsageError(f"{path} was made {made}. Drop the option, or name a new map.")
-
-    def write(self, file: h5py.File) -> None:
-        hdf5.write_strings(file, "recipe", [self.settings])
-        write_record(file, "map", self)
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        with hdf5.writing(path, MAP_KIND) as file:
-            self.write(file)
 
 
 def load_space(path: str | os.PathLike[str]) -> Space:
     """From a feature map, or from an HDF5 file of features, which holds its own."""
     with hdf5.reading(path) as file:
-        if (kind := file.attribute("kind")) not in (MAP_KIND, FEATURES_KIND):
+        if (kind := file.attribute("kind")) not in (Space.kind, FEATURES_KIND):
             raise InputError(
                 f"{path} holds {kind}, not a feature map. Name a new file to make one."
             )
         recipe = json.loads(file.strings("recipe", 1)[0])
         if recipe["weight"] or recipe["reduce"]:
             import embedkit.srl.transform  # noqa: F401  It admits the records of the reductions.
-        space = read_record(file, "map", Space)
+        space = read_record(file, Space.group, Space)
         if space.transform:
             space.transform.check(space.numbering.width)
         return space

@@ -1,6 +1,5 @@
 """Train a model."""
 
-import json
 import os
 from collections import Counter
 from collections.abc import Sequence
@@ -20,16 +19,18 @@ from embedkit.srl import formats
 from embedkit.srl.candidates import Pruning, survival
 from embedkit.srl.extraction.atoms import Atoms
 from embedkit.srl.extraction.choice import Choice
-from embedkit.srl.extraction.extractor import Association, Extractor, Rows
+from embedkit.srl.extraction.extractor import Association, Extractor
 from embedkit.srl.grammar import Grammar, segments_of
 from embedkit.srl.inference import DynamicProgram, Inference, Rerank, Scored
+from embedkit.srl.job import Job
 from embedkit.srl.labellers import Estimator, Labeller, Lattice, Network
 from embedkit.srl.labellers.base import Design
 from embedkit.srl.model import Model
 from embedkit.srl.predicates import Predicates
 from embedkit.srl.reranking import Reranker
 from embedkit.srl.roles import NEGATIVE
-from embedkit.srl.sequential import Job, Sequential
+from embedkit.srl.rows import Rows
+from embedkit.srl.sequential import Sequential
 from embedkit.srl.sieve import Sieve
 from embedkit.srl.trained import TrainedModel
 from embedkit.srl.treebank import Treebank
@@ -132,24 +133,19 @@ def train(
     check_seed(seed)
     with using(threads):
         treebank = formats.treebank_of(data, syntax=labeller.reads_syntax).annotated()
+        job = Job(treebank, choice, prune, seed, Path(checkpoint) if checkpoint else None)
         if isinstance(labeller, Sequential):
-            path = Path(checkpoint) if checkpoint else None
-            return labeller.train(Job(treebank, choice, prune, seed, path))
+            return labeller.train(job)
         assert isinstance(labeller, Labeller)
         treebank.require_trees()
         # Head arguments may repeat a role, where one span covers several subtrees.
         method = method or DynamicProgram(unique="hard" if treebank.spans else "soft")
-        return _train(treebank, choice, Pruning.suiting(treebank, prune), labeller, method, seed)
+        return _train(job, labeller, method)
 
 
-def _train(
-    treebank: Treebank,
-    choice: Choice,
-    pruning: Pruning,
-    labeller: Labeller,
-    method: Inference,
-    seed: int,
-) -> Model:
+def _train(job: Job, labeller: Labeller, method: Inference) -> Model:
+    treebank, choice, seed = job.treebank, job.choice, job.seed
+    pruning = Pruning.suiting(treebank, job.prune)
     lexicon, pruned = choice.lexicon(treebank), Examples.of(treebank, pruning)
     sieve = Sieve.of(pruned.parts, pruned.labels > 0)
     examples = pruned.only(np.concatenate(each(sieve.passing, pruned.parts)))
@@ -170,9 +166,7 @@ def _train(
     reranker = None
     if isinstance(method, Rerank):
         reranker = _reranker(examples, rows, labeller, grammar, method, seed)
-    recipe = {"data": treebank.name, "format": treebank.layout, **choice.recipe()}
-    recipe |= {"prune": str(pruning), "model": str(labeller), "inference": str(method)}
-    facts = {"layout": treebank.layout, "roles": len(examples.roles), "features": len(features)}
+    facts = {"roles": len(examples.roles), "features": len(features)} | report
+    settings = job.settings(labeller, pruning, method, **facts)
     tags = [tag for tag, _ in Counter(tag for one in treebank for tag in one.tags).most_common()]
-    settings = json.dumps(facts | report | {"recipe": recipe | {"seed": seed}})
     return Model(settings, tags, predicates, sieve, extractor, features, scorer, grammar, reranker)

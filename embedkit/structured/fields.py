@@ -59,6 +59,7 @@ class Field:
         problem = self.structure.problem(tokens, activity.scores, self.runs)
         found = loss(name, problem.segments, self.automaton(), problem.gold(tags))
         gains, size = found.labels.astype(self.runs.dtype), self.transitions.shape[1]
+        # By trigram, which in a first-order model is one slice. Their sum is that by bigram.
         steps = np.column_stack([found.stops, found.steps]).reshape(size, -1, size).swapaxes(0, 1)
         transitions = np.concatenate([steps.sum(axis=0)[None], steps])[: len(self.transitions)]
         sums, dense = self.scorer.backward(tokens, activity, problem.errors(gains))

@@ -74,9 +74,7 @@ RIVALS: dict[str, Rival] = {"likelihood": likelihood, "perceptron": perceptron, 
 
 def loss(name: str, segments: Segments, automaton: Automaton, gold: Array) -> Marginals:
     """Each problem's loss as `totals`, with its gradient in the gains, the steps and the stops."""
-    if (
-        len(gold) != len(segments.gains)
-        or (gold.clip(UNLABELLED, segments.gains.shape[1] - 1) != gold).any()
-    ):
+    labels = segments.gains.shape[1]
+    if len(gold) != len(segments.gains) or ((gold < UNLABELLED) | (gold >= labels)).any():
         raise ValueError("Each segment needs a gold label, or UNLABELLED.")
     return _added(RIVALS[name](segments, automaton, gold), segments, automaton, gold, -1.0)

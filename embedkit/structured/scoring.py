@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from embedkit.arrays import Array, check_array
+from embedkit.arrays import Array, check_array, ranges
 from embedkit.structured.tables import add_rows
 
 WINDOW = 3
@@ -38,8 +38,7 @@ class Tokens:
     def __getitem__(self, sequences: Array) -> Self:
         starts = self.offsets[sequences]
         sizes = self.offsets[sequences + 1] - starts
-        offsets = np.append(0, np.cumsum(sizes))
-        at = np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], sizes)
+        offsets, at = np.append(0, np.cumsum(sizes)), ranges(starts, sizes)[1]
         chosen = {name: getattr(self, name)[at] for name in ("columns", "slots", "outside", "rows")}
         return replace(self, offsets=offsets, **chosen)
 
@@ -108,16 +107,17 @@ class Stack:
     @staticmethod
     def _shapes(widths: Array) -> list[tuple[int, int]]:
         """The last row of each is its bias."""
-        inner = range(1, len(widths) - 2)
+        windowed = range(1, len(widths) - 2)  # All layers but the first and the last.
         pairs = enumerate(pairwise(widths.tolist()))
-        return [(size * (WINDOW if n in inner else 1) + 1, out) for n, (size, out) in pairs]
+        return [(size * (WINDOW if n in windowed else 1) + 1, out) for n, (size, out) in pairs]
 
     @classmethod
     def initial(cls, features: int, widths: Sequence[int], random: np.random.Generator) -> Self:
         layers = [
             random.normal(0, rows**-0.5, (rows, out)) for rows, out in cls._shapes(np.array(widths))
         ]
-        layers[0] *= len(layers) > 1
+        if len(layers) == 1:  # A linear model has no symmetry to break.
+            layers[0] *= 0
         layers[0][-1] = 0.1  # Or no unit would be awake to learn.
         dense = np.concatenate([layer.ravel() for layer in layers], dtype=np.float32)
         table, unit = np.zeros((features, widths[1]), np.float32), np.ones(widths[1], np.float32)

@@ -10,6 +10,7 @@ from embedkit import progress, threads
 from embedkit.arrays import Array
 from embedkit.errors import UsageError
 from embedkit.spec import Method, key
+from embedkit.structured.dropout import MASKS, feature_odds, hide, unit_masks
 from embedkit.structured.fields import Field
 from embedkit.structured.losses import RIVALS
 from embedkit.structured.scoring import Stack, Tokens
@@ -18,8 +19,6 @@ from embedkit.structured.tables import adagrad, adam, rounded
 
 MAX_SECOND_ORDER = 128
 UNITS_KEPT = 0.9
-# Drawing a dropout mask for each token would take longer than the step, so they come from a stock.
-MASKS = 4096
 SAMPLES = 20
 
 
@@ -29,7 +28,7 @@ class _Tuning(NamedTuple):
     damping: float = 1
     """Where AdaGrad's sums of squares start."""
     kept: float = 0.9
-    """A feature seen n times is kept n / (n + 1) as often, since new text will often lack it."""
+    """How often a common feature survives dropout."""
     batch: int = 32
     averaged: float = 0.6
     """The model is the mean of SAMPLES sets of weights, from this last share of the steps."""
@@ -81,11 +80,9 @@ class _Learner:
     ) -> None:
         self.settings, self.tokens, self.tags, self.random = settings, tokens, tags, random
         size, (scores, runs) = len(structure.rules), structure.sizes
-        seen = np.bincount(tokens.columns.ravel() + 1)[1:]
         reals = tokens.slots.shape[1] * tokens.vectors.shape[1]
-        scorer = Stack.initial(
-            len(seen), [reals, *[settings.width] * settings.layers, scores], random
-        )
+        widths = [reals, *[settings.width] * settings.layers, scores]
+        scorer = Stack.initial(tokens.columns.max(initial=-1) + 1, widths, random)
         transitions = np.zeros((1 + size * (settings.order - 1), size, size), np.float32)
         self.field = Field(structure, scorer, transitions, np.zeros((runs, size - 1), np.float32))
         self.weights = scorer.table, self.field.runs, scorer.dense, transitions
@@ -95,8 +92,8 @@ class _Learner:
             np.full(len(table), tuning.damping, np.float32) for table in self.weights[:2]
         ]
         self._moments = [np.zeros((2, dense.size), np.float32) for dense in self.weights[2:]]
-        self._odds = np.append(255 * tuning.kept * seen / (seen + 1), 0).astype(np.uint8)
-        self._masks = (random.random((MASKS, settings.width)) < UNITS_KEPT) / np.float32(UNITS_KEPT)
+        self._odds = feature_odds(tokens.columns, tuning.kept, rarity=1)
+        self._masks = unit_masks(settings.width, UNITS_KEPT, random)
 
     def _batches(self, size: int) -> Iterator[Tokens]:
         while True:
@@ -108,8 +105,7 @@ class _Learner:
 
     def _step(self, batch: Tokens, step: int) -> None:
         draws = self.random.integers(255, size=batch.columns.shape, dtype=np.uint8)
-        dropped = draws >= self._odds.take(batch.columns)
-        np.bitwise_or(batch.columns, -dropped.view(np.int8), out=batch.columns)  # -1 is all ones.
+        hide(batch.columns, draws >= self._odds.take(batch.columns))
         activity = self.field.scorer.forward(batch, self._kept)
         found = self.field.gradients(self.settings.loss, batch, activity, self.tags[batch.rows])
         (table, runs, dense, transitions), rates = self.weights, self._tuning.rates
@@ -122,6 +118,7 @@ class _Learner:
 
     def learn(self) -> Field:
         size = int(np.clip(len(self.tokens) // 100, 4, self._tuning.batch))
+        # A small data set gets more passes, up to 100 steps for each epoch asked for.
         planned = self.settings.epochs * -(-len(self.tokens) // size)
         steps = int(np.clip(100 * self.settings.epochs, planned, 10 * planned))
         sampled = set(np.ceil(steps * np.linspace(1, 1 - self._tuning.averaged, SAMPLES)).tolist())

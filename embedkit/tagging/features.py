@@ -17,7 +17,7 @@ VECTORS_SEEN = (-1, 0, 1)
 
 def symbols(words: Words, given: Sequence[Sequence[str]], lexicon: Lexicon | None) -> list[Column]:
     """`given` has further columns of the file, such as parts of speech for a chunker."""
-    at = {offset: words.beside(offset) for offset in range(-2, 3)}
+    at = {offset: words.beside(np.arange(words.size), offset) for offset in range(-2, 3)}
     own, word, shape, suffix = at[0], words.word, words.shape, words.suffix(3)
     found: list[Column] = [
         words.form[own],
@@ -55,7 +55,7 @@ def _describer(words: Words) -> Callable[[Array, Array], list[Array]]:
 def tokens(
     words: Words, keys: list[Array], features: FeatureMap, lexicon: Lexicon | None
 ) -> Tokens:
-    slots = np.stack([words.form.codes[words.beside(offset)] for offset in VECTORS_SEEN], axis=1)
     columns, rows = features.encode(keys), np.arange(words.size)
+    slots = np.stack([words.form.codes[words.beside(rows, n)] for n in VECTORS_SEEN], axis=1)
     vectors, outside = words.vectors(lexicon), np.zeros(words.size, bool)
     return Tokens(words.offsets, columns, vectors, slots, outside, _describer(words), rows)

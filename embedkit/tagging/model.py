@@ -16,13 +16,8 @@ from embedkit.errors import InputError, UsageError, check_choice
 from embedkit.features.lexicon import Lexicon
 from embedkit.features.options import check_dim, check_seed
 from embedkit.features.words import Words
-from embedkit.store import load_vectors
 from embedkit.store.models import Stored, load_model
-from embedkit.structured.automata import Automaton
-from embedkit.structured.decoding import best_labellings
-from embedkit.structured.marginals import least_risk
 from embedkit.structured.spans import Spans, tag_rules
-from embedkit.structured.structures import Problem
 from embedkit.tagging import chunks
 from embedkit.tagging.designs import Crf, Design, Examples, Fitted, Given, Hmm
 from embedkit.tagging.files import ColumnName, Data, Tagged, tagged_of
@@ -30,16 +25,8 @@ from embedkit.tagging.scoring import gold_labels
 from embedkit.threads import spans, stream, using
 
 MAX_TAGS = 1000
-DEFAULT_DIM = 100
 BATCH_SENTENCES = 2000
 DECODERS = ("viterbi", "mbr")
-
-
-def decoded(problem: Problem, automaton: Automaton, decode: str = "viterbi") -> Array:
-    """Each token's tag."""
-    if decode == "mbr":
-        return problem.tags(least_risk(problem.segments, automaton))
-    return problem.tags(best_labellings(problem.segments, automaton).labels[0])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -75,7 +62,7 @@ class Tagger(Stored):
         sentences, wanted = list(sentences), len(self.facts["recipe"]["feature"])
         if any(isinstance(sentence, str) for sentence in sentences):
             raise UsageError('Give each sentence as a list of words, as in [["It", "works"]].')
-        offsets, automaton = np.cumsum([0, *map(len, sentences)]), self.fitted.automaton()
+        offsets = np.cumsum([0, *map(len, sentences)])
         if list(map(len, given)) != [offsets[-1]] * wanted:
             raise UsageError(
                 f"This tagger needs {wanted} `given` lists, with a cell for each word."
@@ -86,8 +73,7 @@ class Tagger(Stored):
             cells = [column[offsets[part.start] : offsets[part.stop]] for column in given]
             if not words.size:
                 return []
-            problems = self.fitted.problems(words, cells, self.lexicon)
-            tags = np.concatenate([decoded(problem, automaton, decode) for problem in problems])
+            tags = self.fitted.tags(words, cells, self.lexicon, mbr=decode == "mbr")
             if self.scheme:
                 return chunks.spelt(Spans.tagged(tags), words.offsets, self.names, self.scheme)
             return [self.names[tag] for tag in tags.tolist()]
@@ -186,9 +172,7 @@ def train(
     with using(threads):
         words, lexicon = Words(tagged.by_sentence(word or tagged.word_column)), None
         if vectors is not None:
-            source = vectors if isinstance(vectors, Embeddings) else load_vectors(vectors)
-            needed = words.form.values.tolist()
-            lexicon = Lexicon.of(source, vector_dim or DEFAULT_DIM, needed, compose=True)
+            lexicon = Lexicon.of(vectors, vector_dim, words.form.values.tolist(), compose=True)
         given = list(map(tagged.column, features))
         fitted = design.train(Examples(words, given, lexicon, tags, rules, found), seed)
     recipe: dict[str, Any] = {"data": tagged.name, "format": tagged.format, "label": label}

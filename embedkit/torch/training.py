@@ -1,6 +1,5 @@
 """Train the BiLSTM, with early stopping and a checkpoint after each epoch."""
 
-import json
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,10 +12,10 @@ from embedkit.arrays import Array, check_array
 from embedkit.errors import InputError
 from embedkit.precision import Score
 from embedkit.store import hdf5
-from embedkit.store.records import Record, read_record, write_record
+from embedkit.store.models import Stored
+from embedkit.store.records import read_record
 from embedkit.torch.network import Network, Views, flattened, restore
 
-KIND = "checkpoint"
 BATCH_WORDS = 600
 RATE = 0.003
 # A symbol read n times is hidden r / (n + r) of the time, since new text will often lack it.
@@ -25,9 +24,11 @@ WORD_RARITY, ROLESET_RARITY = 6, 1
 
 
 @dataclass(frozen=True, eq=False)
-class Checkpoint(Record):
-    run: str
-    """A digest of the data and the settings."""
+class Checkpoint(Stored):
+    """Its settings identify the run: the data and the options."""
+
+    kind = group = "checkpoint"
+
     scores: Array
     """The F1 on the held-out frames after each epoch."""
     best: Array
@@ -38,16 +39,11 @@ class Checkpoint(Record):
         for array in (self.scores, self.best, self.state):
             check_array(array, "f4 f8", None)
 
-    def save(self, path: Path) -> None:
-        with hdf5.writing(path, KIND) as file:
-            hdf5.write_strings(file, "recipe", [json.dumps({"epochs": len(self.scores)})])
-            write_record(file, "checkpoint", self)
-
     @classmethod
     def load(cls, path: Path, run: str) -> "Checkpoint":
         with hdf5.reading(path) as file:
-            found = read_record(file, "checkpoint", cls) if "checkpoint" in file else None
-        if not found or found.run != run:
+            found = read_record(file, cls.group, cls) if cls.group in file else None
+        if not found or found.settings != run:
             raise InputError(
                 f"{path} is not a checkpoint of training with this data and these options. To "
                 "resume, repeat the command that made it. To start again, delete it."
@@ -62,7 +58,7 @@ def _with_rare_hidden(numbers: Array, rarity: int, random: np.random.Generator) 
 
 @dataclass(eq=False)
 class Trainer:
-    """Label 0 is no role, and a row whose label is negative is only read."""
+    """Label 0 is no role."""
 
     network: Network
     views: Views
@@ -107,7 +103,7 @@ class Trainer:
                     scores = network(views, part, rows)
                 gold = network.tensor(self.labels[rows].ravel())
                 loss = nn.functional.cross_entropy(
-                    scores.flatten(0, 1).float(), gold, ignore_index=-1, reduction="sum"
+                    scores.flatten(0, 1).float(), gold, reduction="sum"
                 )
                 self._optimiser.zero_grad()
                 (loss / BATCH_WORDS).backward()  # type: ignore[no-untyped-call]
@@ -117,7 +113,7 @@ class Trainer:
     def _f1(self) -> float:
         """Of single words' labels, on the held-out frames."""
         scores = self.network.log_probabilities(self.views, np.flatnonzero(self.held_out))
-        judged = np.repeat(self.held_out, np.diff(self.views.offsets)) & (self.labels >= 0)
+        judged = np.repeat(self.held_out, np.diff(self.views.offsets))
         found, gold = scores[judged].argmax(axis=1), self.labels[judged]
         counts = np.count_nonzero([(found == gold) * gold, found, gold], axis=1)
         return Score.of(*counts.tolist()).f1

@@ -4,10 +4,10 @@ from sklearn.svm import LinearSVC
 
 from embedkit.features.columns import keys_of
 from embedkit.features.numbering import UNSEEN, FeatureMap
-from embedkit.srl.extraction.extractor import Rows
 from embedkit.srl.labellers import SVM, Lattice, NaiveBayes
 from embedkit.srl.labellers.layers import Layers, backward, forward
 from embedkit.srl.labellers.svm import SHARPNESS
+from embedkit.srl.rows import Rows
 
 # The worked example of QasemiZadeh's lecture on SRL: category, head, position, subcategorisation.
 RECORDS = ["NP Vinken Left NNPN", "PP board Right NNPN", "NP company Left NN"]

@@ -146,6 +146,22 @@ def test_a_long_sequence_of_runs_has_the_total_that_counting_gives():
     assert total == pytest.approx(10_001 * np.log((1 + 5**0.5) / 2) - np.log(5) / 2)
 
 
+def test_a_long_sequence_of_second_order_has_its_marginals_and_both_decodings():
+    """Only 0 0 1 may repeat, so there are three labellings, with odds of 5 : 2 : 1."""
+    steps = np.full((3, 3, 3), -np.inf)
+    steps[0] = steps[:, :, 0] = steps[1, 1, 2] = steps[1, 2, 1] = steps[2, 1, 1] = -30
+    steps[0, 2, 2] = -np.inf
+    gains, odds = np.zeros((10_000, 2)), np.array([5, 2, 1])
+    gains[:3, 1] = np.log(odds)
+    chain, automaton = Segments.chain(np.array([0, 10_000]), gains), Automaton.trigram(steps)
+    places, found = np.arange(10_000) % 3, marginals(chain, automaton)
+    assert found.totals == pytest.approx([-30 * 10_001 + np.log(8)], abs=1e-6)
+    assert found.labels[:, 1] == pytest.approx(odds[places] / 8)
+    best = best_labellings(chain, automaton, 3).labels
+    assert np.array_equal(best, places == np.arange(3)[:, None])
+    assert np.array_equal(least_risk(chain, automaton), places == 0)
+
+
 def test_scores_that_are_not_numbers_are_refused():
     with pytest.raises(ValueError, match="NaN"):
         Segments.chain(np.array([0, 1]), np.array([[np.nan]]))

@@ -7,9 +7,9 @@ import numpy as np
 
 from embedkit.arrays import Array
 from embedkit.features.columns import Column, Symbols, conjoin
+from embedkit.features.words import NONE
 from embedkit.srl.candidates import Candidates
 from embedkit.srl.extraction.syntax import Syntax
-from embedkit.srl.forest import NONE
 from embedkit.srl.roles import lemma_of, sense_of
 
 _GAPS = ["none", "subject", "object", "both"]

@@ -11,10 +11,8 @@ from embedkit.features.options import check_dim
 from embedkit.srl.extraction.atoms import ATOMS, CONJUNCTIONS
 from embedkit.srl.extraction.vectors import BLOCKS, CLUSTER_TEMPLATES
 from embedkit.srl.treebank import Treebank
-from embedkit.store import load_vectors
 
 DEFAULT_BLOCKS = ("head", "predicate")
-DEFAULT_DIM = 100
 # Most of the default labeller's accuracy, in files of a third of the size.
 EXPORTED = (
     *("predicate", "roleset", "predicate-tag", "voice", "subcategorisation", "category", "head"),
@@ -76,8 +74,5 @@ class Choice:
     def lexicon(self, treebank: Treebank, compose: bool = False) -> Lexicon | None:
         if self.vectors is None:
             return None
-        source = (
-            self.vectors if isinstance(self.vectors, Embeddings) else load_vectors(self.vectors)
-        )
         words = {word for sentence in treebank for word in sentence.words}
-        return Lexicon.of(source, self.vector_dim or DEFAULT_DIM, sorted(words), compose)
+        return Lexicon.of(self.vectors, self.vector_dim, sorted(words), compose)

@@ -7,7 +7,8 @@ import numpy as np
 
 from embedkit.arrays import Array
 from embedkit.features.columns import Column, Symbols, conjoin
-from embedkit.srl.forest import NONE, Forest
+from embedkit.features.words import NONE
+from embedkit.srl.forest import Forest
 from embedkit.srl.headrules import bare
 
 _HAVE = "have has had having 've 'd ’ve ’d ve"

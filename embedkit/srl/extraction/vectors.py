@@ -7,11 +7,11 @@ import numpy as np
 
 from embedkit import metrics
 from embedkit.arrays import Array
-from embedkit.features.columns import Column, Symbols
+from embedkit.features.columns import Column
 from embedkit.features.lexicon import Lexicon
+from embedkit.features.words import NONE
 from embedkit.srl.extraction.atoms import Atoms
 from embedkit.srl.extraction.votes import Uses
-from embedkit.srl.forest import NONE
 from embedkit.srl.roles import stem_of
 
 CLUSTER_TEMPLATES = (
@@ -78,13 +78,9 @@ class Vectors:
         return [Uses(function, head, self.head), Uses(function, predicate, self.predicate)]
 
     def clusters(self) -> dict[str, Column]:
-        names = [str(number) for number in range(len(self.lexicon.centroids) + 1)]
         head = self.lexicon.clusters(self.table)[self.form.codes[self.atoms.content]]
         predicate = self.lexicon.clusters(self._predicates)[self._frame]
-        return {
-            "head-cluster": Symbols.coded(head, names),
-            "predicate-cluster": Symbols.coded(predicate, names),
-        }
+        return {"head-cluster": head, "predicate-cluster": predicate}
 
 
 BLOCKS: dict[str, Callable[[Vectors], Array]] = {

@@ -9,7 +9,7 @@ import numpy as np
 from embedkit.arrays import Array
 from embedkit.spec import Method, key
 from embedkit.srl.extraction.choice import default_templates
-from embedkit.srl.extraction.extractor import Rows
+from embedkit.srl.rows import Rows
 from embedkit.store.records import Record
 
 LOG_TINY = -50.0

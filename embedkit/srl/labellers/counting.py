@@ -7,8 +7,8 @@ import numpy as np
 from embedkit.arrays import Array, check_array
 from embedkit.features.numbering import UNSEEN
 from embedkit.spec import key
-from embedkit.srl.extraction.extractor import Rows
 from embedkit.srl.labellers.base import Labeller, Scorer
+from embedkit.srl.rows import Rows
 
 
 def _counts(rows: Rows, labels: Array, count: int) -> Array:

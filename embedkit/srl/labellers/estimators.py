@@ -7,9 +7,9 @@ import numpy as np
 
 from embedkit.arrays import Array
 from embedkit.errors import UsageError
-from embedkit.srl.extraction.extractor import Rows
 from embedkit.srl.labellers.base import LOG_TINY, Labeller, Scorer
 from embedkit.srl.labellers.svm import SHARPNESS
+from embedkit.srl.rows import Rows
 
 
 @dataclass(frozen=True, eq=False)

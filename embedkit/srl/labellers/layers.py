@@ -10,7 +10,7 @@ import numpy as np
 
 from embedkit.arrays import Array
 from embedkit.kernel import float_kernel
-from embedkit.srl.extraction.extractor import Rows
+from embedkit.srl.rows import Rows
 
 
 @float_kernel

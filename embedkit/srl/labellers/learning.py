@@ -5,23 +5,18 @@ from collections.abc import Iterator
 import numpy as np
 
 from embedkit import metrics, threads
-from embedkit.arrays import Array
-from embedkit.features.columns import ranges
-from embedkit.features.numbering import UNSEEN
-from embedkit.srl.extraction.extractor import Rows
+from embedkit.arrays import Array, ranges
 from embedkit.srl.labellers.base import log_softmax
 from embedkit.srl.labellers.layers import Layers, backward, forward
+from embedkit.srl.rows import Rows
+from embedkit.structured.dropout import MASKS, feature_odds, hide, unit_masks
 from embedkit.structured.tables import adagrad, adam, add_rows
 
 BATCH_FRAMES = 32
 TABLE_RATE, LAYER_RATES = 0.15, (0.003, 0.0015, 0.0015, 0.0015)
 FEATURES_KEPT, UNITS_KEPT = 0.85, 0.8
-# A feature seen n times is kept n / (n + RARITY) as often, since new text will often lack it.
-RARITY = 2
 # How far a row's first layer is pushed the way that raised its loss in the last pass.
 PUSH = 0.5
-# Drawing a dropout mask for each row would take longer than the step, so they come from a stock.
-MASKS = 4096
 
 
 class Learner:
@@ -41,11 +36,9 @@ class Learner:
         self._moments = [np.zeros((2, weights.size), np.float32) for weights in self.layers]
         # With no weights yet, these are also what first wakes the units.
         self._pushes = np.full((len(rows), width), PUSH / width**0.5, np.float32)
-        seen = np.bincount(rows.columns.ravel() - UNSEEN, minlength=rows.width + 1)
-        odds = (255 * FEATURES_KEPT * seen / (seen + RARITY)).astype(np.uint8)
-        self._odds = odds[rows.columns - UNSEEN]
+        self._odds = feature_odds(rows.columns, FEATURES_KEPT, rarity=2)[rows.columns]
         self._draws = random.integers(255, size=(MASKS, rows.columns.shape[1]), dtype=np.uint8)
-        self._kept = (random.random((MASKS, width)) < UNITS_KEPT) / np.float32(UNITS_KEPT)
+        self._kept = unit_masks(width, UNITS_KEPT, random)
         self._batches = self._shuffled()
 
     def _shuffled(self) -> Iterator[Array]:
@@ -68,10 +61,7 @@ class Learner:
 
     def _gradients(self, chosen: Array) -> tuple[Array, Array, Layers]:
         batch, masks = self.rows[chosen], self.random.integers(MASKS, size=(2, len(chosen)))
-        dropped = self._draws[masks[0]] >= self._odds[chosen]
-        np.bitwise_or(
-            batch.columns, -dropped.view(np.int8), out=batch.columns
-        )  # UNSEEN is all ones.
+        hide(batch.columns, self._draws[masks[0]] >= self._odds[chosen])
         sums, kept = self._pushes[chosen], self._kept[masks[1]]
         add_rows(self.table, batch.columns, sums)
         activity = forward(self.layers, batch, sums, kept)

@@ -7,10 +7,10 @@ import numpy as np
 from embedkit import progress, threads
 from embedkit.arrays import Array, check_array
 from embedkit.spec import key
-from embedkit.srl.extraction.extractor import Rows
 from embedkit.srl.labellers.base import Labeller, Scorer
 from embedkit.srl.labellers.layers import Layers, forward
 from embedkit.srl.labellers.learning import BATCH_FRAMES, Learner
+from embedkit.srl.rows import Rows
 from embedkit.structured.tables import add_rows, rounded
 
 CHUNK_STEPS = 100

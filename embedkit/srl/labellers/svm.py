@@ -8,8 +8,8 @@ from embedkit import progress, threads
 from embedkit.arrays import Array, check_array
 from embedkit.kernel import float_kernel
 from embedkit.spec import key
-from embedkit.srl.extraction.extractor import Rows
 from embedkit.srl.labellers.base import Labeller, Scorer
+from embedkit.srl.rows import Rows
 from embedkit.structured.tables import add_rows
 
 # Margins times this are near enough to log probabilities for joint inference.
@@ -91,21 +91,13 @@ class SVM(Labeller, name="svm"):
         table = np.zeros((rows.width + 1, count), np.float32)
         dense = np.zeros((rows.reals.shape[1], count), np.float32)
         duals, labels = np.zeros((len(rows), count), np.float32), labels.astype(np.int32)
-        random = np.random.default_rng(seed)
+        random, cost = np.random.default_rng(seed), float(self.cost)
         with progress.task("Training an SVM", self.epochs * len(rows), "rows") as advance:
             for _ in range(self.epochs):
                 order = random.permutation(len(rows))
                 for part in threads.spans(len(rows), 20_000):
-                    _descend(
-                        rows.columns,
-                        rows.reals,
-                        labels,
-                        order[part],
-                        table,
-                        dense,
-                        duals,
-                        float(self.cost),
-                    )
+                    some = order[part]
+                    _descend(rows.columns, rows.reals, labels, some, table, dense, duals, cost)
                     advance(part.stop - part.start)
         table *= SHARPNESS
         return Linear(table[:-1], dense * SHARPNESS, table[-1])

@@ -1,7 +1,7 @@
 """Role labellers that read a sentence from end to end, and so need no parser."""
 
-from embedkit.srl.sequential.base import Job, Sequential
+from embedkit.srl.sequential.base import Sequential
 from embedkit.srl.sequential.bilstm import BiLSTM
 from embedkit.srl.sequential.fields import Crf, SemiCrf
 
-__all__ = ["BiLSTM", "Crf", "Job", "SemiCrf", "Sequential"]
+__all__ = ["BiLSTM", "Crf", "SemiCrf", "Sequential"]

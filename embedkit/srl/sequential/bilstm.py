@@ -1,6 +1,7 @@
 """The BiLSTM labeller. PyTorch is imported only when one is trained or run."""
 
 import hashlib
+import json
 from dataclasses import astuple, dataclass, replace
 from importlib import import_module
 from threading import Lock
@@ -19,8 +20,9 @@ from embedkit.srl.extraction.syntax import Syntax
 from embedkit.srl.forest import Forest
 from embedkit.srl.grammar import best_unique, uniqueness
 from embedkit.srl.inference import Inference
+from embedkit.srl.job import Job
 from embedkit.srl.predicates import Predicates
-from embedkit.srl.sequential.base import Job, Sequential, check_style
+from embedkit.srl.sequential.base import Sequential, check_style
 from embedkit.srl.sequential.finder import Finder
 from embedkit.srl.sequential.pairs import Pairs, roles_of
 from embedkit.srl.sequential.views import Alphabets, pruned
@@ -83,7 +85,7 @@ class BiLSTM(Sequential, name="bilstm"):
             trainer = Trainer(network, views, labels, held_out, self.epochs, job.seed)
             last = trainer.fit(self.patience, self._digest(views, labels, job.seed), job.checkpoint)
         facts = {"roles": len(roles), "weights": len(last.best), "epochs": len(last.scores)}
-        settings = job.settings(self, pruning, **facts)
+        settings = job.settings(self, pruning, inference=None, **facts)
         predicates = _predicates(treebank, bool(pruning), lexicon, job.seed)
         return NeuralModel(settings, predicates, roles, alphabets, lexicon, last.best)
 
@@ -91,7 +93,7 @@ class BiLSTM(Sequential, name="bilstm"):
         # The last digits of the vectors may differ between machines, so they are only sampled.
         arrays = astuple(replace(views, vectors=np.rint(views.vectors[:8]).astype(int)))
         parts = [f"{self} {seed}".encode(), *(array.tobytes() for array in (*arrays, labels))]
-        return hashlib.sha256(b"".join(parts)).hexdigest()
+        return json.dumps({"digest": hashlib.sha256(b"".join(parts)).hexdigest()})
 
 
 def _pruning(job: Job) -> Pruning | None:
@@ -141,10 +143,8 @@ class NeuralModel(TrainedModel):
         from embedkit.torch.network import confined, restore
 
         recipe = self.facts["recipe"]
-        design, pruning = (
-            BiLSTM.parse(recipe["model"]),
-            recipe["prune"] and Pruning.parse(recipe["prune"]),
-        )
+        design = BiLSTM.parse(recipe["model"])
+        pruning = recipe["prune"] and Pruning.parse(recipe["prune"])
         design.check(inference=inference)
         with confined(count := threads.available()):
             labels = 1 + len(self.roles) * (1 + self.layout.spans)
@@ -173,8 +173,6 @@ class NeuralModel(TrainedModel):
             chain, rules = Segments.chain(pairs.offsets, scores), tag_rules(len(self.roles))
             return Spans.tagged(best_labellings(chain, Automaton.bigram(rules)).labels[0])
         words = Segments.chain(pairs.offsets, scores[:, 1:] - scores[:, :1])
-        labels, rows = (
-            best_unique(words, uniqueness(self.roles, hard=False)),
-            np.arange(len(scores)),
-        )
+        labels = best_unique(words, uniqueness(self.roles, hard=False))
+        rows = np.arange(len(scores))
         return Spans(rows, rows + 1, labels).only(labels != UNLABELLED)

@@ -44,9 +44,6 @@ class Features:
         self.side = Symbols.banded(np.sign(pairs.offset), -1, 0, 1)
         self.distance = Symbols.banded(pairs.offset, -99, -14, -9, -6, *range(-4, 6), 7, 10, 15)
 
-    def _near(self, words: Array, offset: int) -> Array:
-        return np.asarray(self.words.beside(offset)[words])
-
     def _between(self, wanted: Array) -> Column:
         """How many such words lie between each word and its predicate."""
         before, word = np.append(0, np.cumsum(wanted)), self.pairs.word
@@ -64,31 +61,22 @@ class Features:
             return self.kind[np.where(n < count, places.take(at, mode="clip"), NONE)]
 
         whole = self.kind[places].runs(low, np.where(count > 5, 0, count))
-        return (
-            [nth(n, ~self.after) for n in range(3)],
-            [nth(n, self.after) for n in range(2)],
-            whole,
-        )
+        from_word = [nth(n, ~self.after) for n in range(3)]
+        return from_word, [nth(n, self.after) for n in range(2)], whole
 
     def symbols(self) -> list[Column]:
-        pairs, words, kind, side, distance = (
-            self.pairs,
-            self.words,
-            self.kind,
-            self.side,
-            self.distance,
-        )
+        pairs, words = self.pairs, self.words
+        kind, side, distance = self.kind, self.side, self.distance
         own, word, roleset = pairs.word, words.word, pairs.roleset[pairs.frame]
-        left, right = (kind[self._near(own, offset)] for offset in (-1, 1))
-        around = [kind[self._near(self.predicate, offset)] for offset in (-2, -1, 0, 1)]
+        left, right = (kind[words.beside(own, offset)] for offset in (-1, 1))
+        around = [kind[words.beside(self.predicate, offset)] for offset in (-2, -1, 0, 1)]
         (last, second, third), (first, next_first), path = self._path()
         verbs, commas = self._between(self.marked), self._between(word.among(", ; : - -- ( )"))
         voice = conjoin(around[1], around[2], side)
         places = np.flatnonzero(self.landmark)
         behind = places.take(np.searchsorted(places, own) - 1, mode="clip")
-        behind = np.where(
-            (behind < own) & (words.sentence[behind] == words.sentence[own]), behind, NONE
-        )
+        inside = (behind < own) & (words.sentence[behind] == words.sentence[own])
+        behind, sense = np.where(inside, behind, NONE), pairs.roleset.map(sense_of)[pairs.frame]
         found = [
             word[own],
             words.suffix(3)[own],
@@ -104,9 +92,7 @@ class Features:
             conjoin(roleset, Symbols.banded(pairs.offset, -9, -2, -1, 0, 1, 2, 3)),
             conjoin(roleset, kind[own], side),
             conjoin(roleset, last, side),
-            conjoin(
-                pairs.roleset.map(sense_of)[pairs.frame], words.suffix(3)[self.predicate], side
-            ),
+            conjoin(sense, words.suffix(3)[self.predicate], side),
             voice,
             conjoin(around[0], side),
             conjoin(around[3], side),

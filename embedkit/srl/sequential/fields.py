@@ -9,8 +9,9 @@ from embedkit.features.lexicon import Lexicon
 from embedkit.features.numbering import FeatureMap
 from embedkit.spec import key
 from embedkit.srl.inference import Inference
+from embedkit.srl.job import Job
 from embedkit.srl.roles import core_of
-from embedkit.srl.sequential.base import Job, Sequential, check_style
+from embedkit.srl.sequential.base import Sequential, check_style
 from embedkit.srl.sequential.features import Features, common_words
 from embedkit.srl.sequential.finder import Finder
 from embedkit.srl.sequential.pairs import Pairs, roles_of
@@ -108,6 +109,5 @@ class FieldModel(TrainedModel):
         unfit = np.isinf(best.scores.T)
         for number in core_of(self.roles):
             unfit |= np.add.reduceat(tags == 1 + 2 * number, firsts, axis=1, dtype=int) > 1
-        return np.asarray(
-            tags[np.repeat(unfit.argmin(axis=0), segments.lengths), np.arange(tags.shape[1])]
-        )
+        chosen = np.repeat(unfit.argmin(axis=0), segments.lengths)
+        return np.asarray(tags[chosen, np.arange(len(chosen))])

@@ -1,38 +1,33 @@
 """Find the predicates of a sentence, and choose their senses, from its words alone."""
 
 from dataclasses import dataclass
-from itertools import chain
 from typing import Self
 
 import numpy as np
 
 from embedkit.arrays import Array
-from embedkit.features.columns import Symbols, conjoin
+from embedkit.features.columns import conjoin
 from embedkit.features.lexicon import Lexicon
 from embedkit.features.words import Words
-from embedkit.srl.predicates import Judge, Options, with_senses
-from embedkit.srl.roles import lemma_of, sense_of
-from embedkit.srl.senses import Inventory
+from embedkit.srl.judge import Judge
+from embedkit.srl.roles import particle_of, sense_of
+from embedkit.srl.senses import Inventory, Options, with_senses
 from embedkit.srl.sequential.pairs import Pairs
 from embedkit.srl.treebank import Treebank
 from embedkit.store.records import Record
 from embedkit.tagging.designs import Crf, Examples, Fitted
-from embedkit.tagging.model import decoded
 
 
 def _options(words: Words, chosen: Array, inventory: Inventory) -> Options:
-    known = {word: inventory.options(word, "") for word in set(words.word.spell(chosen))}
-    lists = [known[word] for word in words.word.spell(chosen)]
-    owner = np.repeat(np.arange(len(lists)), list(map(len, lists)))
-    roleset = Symbols.of(chain.from_iterable(lists))
-    near = [words.word[words.beside(offset)[chosen[owner]]] for offset in range(-2, 4)]
-    particle = roleset.map(lambda name: lemma_of(name).partition("_")[2])
+    owner, roleset = inventory.listed(words.word.spell(chosen), [""] * len(chosen))
+    near = [words.word[words.beside(chosen[owner], offset)] for offset in range(-2, 4)]
+    particle, ending = roleset.map(particle_of), words.suffix(2)[words.beside(chosen[owner], 1)]
     columns = [
         roleset,
         *(conjoin(roleset, word) for word in near),
         *(conjoin(particle, word) for word in near[3:]),
-        conjoin(roleset.map(sense_of), words.suffix(2)[words.beside(1)[chosen[owner]]]),
-        conjoin(roleset, words.suffix(2)[words.beside(1)[chosen[owner]]]),
+        conjoin(roleset.map(sense_of), ending),
+        conjoin(roleset, ending),
     ]
     return Options(owner, roleset, [column.keys for column in columns])
 
@@ -62,7 +57,6 @@ class Finder(Record):
         pairs = Pairs.of(treebank)
         words, chosen = pairs.words, pairs.predicates
         if find:
-            problems, automaton = self.tagger.problems(words, (), lexicon), self.tagger.automaton()
-            chosen = np.flatnonzero(np.concatenate([decoded(one, automaton) for one in problems]))
+            chosen = np.flatnonzero(self.tagger.tags(words, (), lexicon))
         guesses = _options(words, chosen, self.inventory).best(self.chooser)
         return with_senses(treebank, chosen, guesses, self.inventory, find)

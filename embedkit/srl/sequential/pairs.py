@@ -6,10 +6,11 @@ from typing import Self
 
 import numpy as np
 
-from embedkit.arrays import Array
+from embedkit.arrays import Array, ranges
 from embedkit.errors import InputError
-from embedkit.features.columns import Symbols, ranges
+from embedkit.features.columns import Symbols
 from embedkit.features.words import Words
+from embedkit.srl.forest import predicates_in
 from embedkit.srl.trained import with_arguments
 from embedkit.srl.treebank import Treebank
 from embedkit.structured.spans import Spans
@@ -40,8 +41,7 @@ class Pairs:
     @classmethod
     def of(cls, treebank: Treebank) -> Self:
         words = Words([one.words for one in treebank])
-        starts = zip(words.offsets.tolist(), treebank, strict=False)
-        predicates = np.array([at + f.predicate for at, s in starts for f in s.frames], np.int64)
+        predicates = predicates_in(treebank, words)
         sentence = words.sentence[predicates]
         rows = ranges(words.offsets[sentence], np.diff(words.offsets)[sentence])
         return cls(treebank, words, predicates, *rows)

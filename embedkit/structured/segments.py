@@ -14,6 +14,8 @@ from embedkit.arrays import Array
 from embedkit.errors import InputError
 
 UNLABELLED = -1
+# Inference holds a float64 for each place of a sequence and each state.
+MAX_CELLS = 500_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +93,11 @@ class Trellis(NamedTuple):
 
     def parts(self, states: int) -> list[slice]:
         """Runs of problems that each take a kernel a moment."""
+        if (longest := int(np.diff(self.nodes).max(initial=1)) - 1) > MAX_CELLS // states:
+            raise InputError(
+                f"A sentence has {longest:,} words, and this model takes up to "
+                f"{MAX_CELLS // states:,}. Part the sentences with blank lines."
+            )
         work = int(self.nodes[-1]) * states * self.gains.shape[1]
         problems = len(self.nodes) - 1
         return threads.spans(problems, max(1, problems * 100_000_000 // max(1, work)))

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy.special import logsumexp
 
+from embedkit import InputError
 from embedkit.structured.automata import Automaton
 from embedkit.structured.decoding import best_labellings
 from embedkit.structured.marginals import by_token, least_risk, marginals
@@ -160,6 +161,13 @@ def test_a_long_sequence_of_second_order_has_its_marginals_and_both_decodings():
     best = best_labellings(chain, automaton, 3).labels
     assert np.array_equal(best, places == np.arange(3)[:, None])
     assert np.array_equal(least_risk(chain, automaton), places == 0)
+
+
+@pytest.mark.parametrize("infer", [best_labellings, marginals])
+def test_a_sequence_whose_tables_would_fill_the_memory_is_refused(infer):
+    chain = Segments.chain(np.array([0, 50_000]), np.zeros((50_000, 100)))
+    with pytest.raises(InputError, match="50,000 words"):
+        infer(chain, Automaton.trigram(np.zeros((101, 101, 101))))
 
 
 def test_scores_that_are_not_numbers_are_refused():

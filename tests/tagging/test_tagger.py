@@ -143,3 +143,13 @@ def test_real_text_is_tagged_well(data):
     train, dev = (data / "srl" / f"ewt-{part}.conllu" for part in ("train", "dev"))
     tagger = tagging.train(train, label="xpos", model="crf:epochs=3")
     assert tagging.score(dev, tagger.predict(dev)).accuracy > 93.9
+
+
+def test_compare_adds_the_taggers_score_and_a_row_without_vectors(run, corpus_file, entities):
+    train, dev = entities(), entities(seed=1)
+    dev.write_text(dev.read_text().replace("Mr N B-PER", "Mr N O"))  # So that it is not 100.
+    grid = "--reduce", "svd", "--dim", 8
+    with_vectors, without = run("compare", corpus_file, *grid, "--tag", train, dev, "--json").json
+    expected = tagging.score(dev, tagging.train(train).predict(dev)).chunks.f1
+    assert without["reduce"] == "no vectors" and 50 < expected < 100
+    assert without["tag"] == pytest.approx(expected, abs=0.01) == with_vectors["tag"]

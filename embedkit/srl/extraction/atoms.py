@@ -22,11 +22,8 @@ class Atoms:
     def __init__(self, candidates: Candidates, syntax: Syntax | None = None) -> None:
         self.candidates, self.forest = candidates, candidates.forest
         self.syntax = syntax or Syntax.of(self.forest)
-        self.node, self.predicate, self.frame = (
-            candidates.node,
-            candidates.predicate,
-            candidates.frame,
-        )
+        self.node, self.frame = candidates.node, candidates.frame
+        self.predicate = candidates.predicate
         self.turn = candidates.spines.node[candidates.turn]
         self.head, self.content = self.forest.head[self.node], self.syntax.content[self.node]
         self.first, self.last = self.forest.start[self.node], self.forest.end[self.node] - 1

@@ -38,9 +38,8 @@ class Vectors:
         # A roleset's lemma is the same for `decided` and `decision`; the word backs it up.
         lemmas = atoms.roleset.map(stem_of)
         frames, first = np.unique(atoms.frame, return_index=True)
-        both = lexicon.lookup(lemmas.values.tolist())[lemmas.codes[first]] + self.of(
-            atoms.predicate[first]
-        )
+        both = lexicon.lookup(lemmas.values.tolist())[lemmas.codes[first]]
+        both += self.of(atoms.predicate[first])
         self._predicates, self._frame = metrics.unit(both), np.searchsorted(frames, atoms.frame)
 
     def of(self, words: Array) -> Array:
@@ -72,9 +71,8 @@ class Vectors:
 
     def voters(self) -> list[Uses]:
         """The uses of the head, and then of the predicate."""
-        function, head, predicate = (
-            self.atoms[n].keys for n in ("function", "content", "predicate")
-        )
+        function = self.atoms["function"].keys
+        head, predicate = self.atoms["content"].keys, self.atoms["predicate"].keys
         return [Uses(function, head, self.head), Uses(function, predicate, self.predicate)]
 
     def clusters(self) -> dict[str, Column]:

@@ -22,6 +22,7 @@ SUFFIXES = {
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl"),
     **dict.fromkeys((".csv", ".tsv"), "csv"),
     **dict.fromkeys((".parquet", ".pq"), "parquet"),
+    **dict.fromkeys((".html", ".htm"), "html"),
     ".conllu": "conllu",
     ".pairs": "pairs",
 }
@@ -33,8 +34,15 @@ _STARTS = {
     "jsonl": r'\{\s*"[^"\n]*"\s*:',
     "conllu": r"(#.*\n)*1(-\d+)?(\t[^\t\n]+){5}\t(\d+|_)(\t[^\t\n]+){3}\r?\n",
 }
-# These can start like text.
-_NOT_TEXT = {".pdf": "Extract its text", ".tar": "Unpack it", ".tgz": "Unpack it"}
+# Some of these can start like text.
+_NOT_TEXT = {
+    **dict.fromkeys((".pdf", ".doc", ".docx", ".odt", ".rtf", ".epub"), "Extract its text"),
+    **dict.fromkeys((".xls", ".xlsx", ".ods"), "Save it as CSV"),
+    **dict.fromkeys((".tar", ".tgz"), "Unpack it"),
+}
+# What Hugging Face and Kaggle put beside a data set. The others describe one only beside these.
+_DESCRIPTIONS = {"dataset_info.json", "dataset_infos.json", "dataset-metadata.json"}
+_WITH_DESCRIPTIONS = {"dataset_dict.json", "state.json", "README.md"}
 _SYSTEM_NAMES = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini", "_SUCCESS")
 
 
@@ -114,7 +122,9 @@ def _found(location: str, skipped: list[str]) -> Iterator[tuple[File, bool]]:
 
 
 def _parts(location: str, format: str | None, encoding: str, skipped: list[str]) -> Iterator[Part]:
-    for file, named in _found(location, skipped):
+    found = list(_found(location, skipped))
+    described = any(Path(file.name).name in _DESCRIPTIONS for file, _ in found)
+    for file, named in found:
         suffix, chosen = suffix_of(file.name), None if format == MIXED else format
         if named and suffix in _NOT_TEXT and not chosen:
             raise InputError(f"{file} is not text. {_NOT_TEXT[suffix]} first.")
@@ -122,6 +132,7 @@ def _parts(location: str, format: str | None, encoding: str, skipped: list[str])
             yield Part(file, chosen or _told(file, _start(file), encoding))
         elif (
             suffix in (*_NOT_TEXT, OUR_SUFFIX)
+            or (described and Path(file.name).name in _DESCRIPTIONS | _WITH_DESCRIPTIONS)
             or file.is_pipe
             or (
                 (told := _told(file, start := _start(file), encoding)) == "text"
@@ -141,7 +152,8 @@ def parts_in(locations: Iterable[str], format: str | None, encoding: str) -> lis
         found = list(_parts(location, format, encoding, skipped))
         if skipped:
             shown = ", ".join(skipped[:5]) + (", ..." if skipped[5:] else ".")
-            log.warning(f"Skipped {len(skipped):,} files that are hidden or not text: {shown}")
+            many = f"{len(skipped):,} files that are" if skipped[1:] else "1 file that is"
+            log.warning(f"Skipped {many} hidden, metadata or not text: {shown}")
         if not found:
             raise InputError(f"{public(location)} holds no text files.")
         parts += found

@@ -3,10 +3,11 @@
 import math
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
-from embedkit import files, progress
+from embedkit import delimited, files, progress
 from embedkit.arrays import Array
 from embedkit.corpus import LINE_END, PAIR
 from embedkit.errors import InputError
@@ -16,7 +17,9 @@ from embedkit.text.encoder import Encoder
 from embedkit.text.interning import Interner
 
 MAX_COUNT = 2.0**53
-_HEADER = re.compile(r"\s*word\s+context(\s+(count|freq\w*|weight))?[ \t]*$", re.I | re.M)
+BLOCK_ROWS = 1 << 15
+_COUNT_NAME = r"count|freq\w*|weight"
+_HEADER = re.compile(rf"\s*word\s+context(\s+({_COUNT_NAME}))?[ \t]*$", re.I | re.M)
 _PADDING = re.compile(r"(?<! ) +(?=[\t\n])|(?<![^\t\n]) +")
 _EMPTY_CELL = re.compile(r"(?<![^\t\n])\t(?=[^\t\n])")
 _LAYOUT = "A line holds a word, a context and perhaps a count, with tabs between them."
@@ -43,7 +46,7 @@ def _parse(text: str, encoder: Encoder, tabs: bool, place: tuple[File, int]) -> 
     ends = np.flatnonzero(ids == LINE_END)
     sizes = np.diff(ends, prepend=-1) - 1
     if len(odd := np.flatnonzero((sizes == 1) | (sizes > 3))):
-        raise refuse(odd[0], f"has {sizes[odd[0]]} cells")
+        raise refuse(odd[0], "has 1 cell" if sizes[odd[0]] == 1 else f"has {sizes[odd[0]]} cells")
     lines = np.flatnonzero(sizes)
     firsts, counted = (ends - sizes)[lines], sizes[lines] == 3
     pairs = np.ones(len(lines), PAIR)
@@ -56,12 +59,46 @@ def _parse(text: str, encoder: Encoder, tabs: bool, place: tuple[File, int]) -> 
     return pairs
 
 
+def _named_columns(path: File, line: str) -> tuple[str, list[int]] | None:
+    """The delimiter and the columns that we want, if this is the header of a table."""
+    if delimiter := "context" in line.lower() and delimited.delimiter_of([line], 2):
+        names = [name.strip(' "').lower() for name in line.split(delimiter)]
+        if "word" in names and "context" in names:
+            counts = [i for i, name in enumerate(names) if re.fullmatch(_COUNT_NAME, name)]
+            if len(counts) > 1 or (not counts and any(set(names) - {"word", "context"})):
+                raise InputError(f"{path}: in the header, name one column `count`, or keep two.")
+            return delimiter, [names.index("word"), names.index("context"), *counts]
+    return None
+
+
+def _plain(path: File, texts: Iterator[str]) -> Iterator[str]:
+    """A table with a header becomes plain lines with tabs, which keep their numbers."""
+    start = next(texts, "")
+    header, texts = start.lstrip("\n").partition("\n")[0], chain([start], texts)
+    if _HEADER.match(header) or not (named := _named_columns(path, header)):
+        yield from texts
+        return
+    delimiter, columns = named
+    rows = delimited.rows(path, (one for text in texts for one in text[:-1].split("\n")), delimiter)
+    width, done, block = len(next(rows)[1]), 0, []
+    for number, cells in rows:
+        chosen = [cells[column] for column in columns if cells[column:] and cells[column].strip()]
+        if len(chosen) < len(columns) or any(cells[width:]) or {"\t", "\n"} & set("".join(chosen)):
+            raise InputError(f"{path}, line {number}: {cells!r:.60} does not fit the header.")
+        block.append("\n" * (number - done - 1) + "\t".join(chosen) + "\n")
+        done = number
+        if len(block) == BLOCK_ROWS:
+            yield "".join(block)
+            block.clear()
+    yield "".join(block) or "\n"
+
+
 def read_pairs(
     path: File, recipe: Recipe, encoder: Encoder, advance: progress.Advance
 ) -> Iterator[Array]:
     """Blocks of PAIR records. Tabs part the cells if the first line has one; otherwise spaces."""
     line, tabs = 1, None
-    for text in files.whole_lines(path, recipe.encoding, advance):
+    for text in _plain(path, files.whole_lines(path, recipe.encoding, advance)):
         if tabs is None and text.strip():
             tabs = "\t" in text.lstrip().partition("\n")[0].strip()
             if header := _HEADER.match(text):

@@ -1,4 +1,4 @@
-"""The text of each record in the files that hold many: JSON Lines, tables, WikiExtractor's."""
+"""The text of each record in files that hold more than text: JSON Lines, tables, articles."""
 
 import html
 import json
@@ -12,6 +12,7 @@ from embedkit.errors import InputError
 from embedkit.locations import File
 from embedkit.progress import Advance, log
 from embedkit.recipe import Recipe
+from embedkit.text import markup
 
 DEFAULT_FIELD = "text"
 HEADER_LINES = 100
@@ -173,10 +174,25 @@ def _wikiextractor_json(file: File, recipe: Recipe, advance: Advance) -> Iterato
     return map(html.unescape, _json_lines(file, recipe, advance))
 
 
+def _html(file: File, recipe: Recipe, advance: Advance) -> Iterator[str]:
+    def bounded() -> Iterator[str]:
+        size = 0
+        for chunk in files.chunks(file, recipe.encoding, advance):
+            if (size := size + len(chunk)) > files.MAX_LINE:
+                raise InputError(
+                    f"{file} is past our limit of {files.MAX_LINE:,} characters for a page. Split "
+                    "it, or extract its text."
+                )
+            yield chunk
+
+    yield markup.text_of(bounded())
+
+
 READERS: dict[str, Callable[[File, Recipe, Advance], Iterator[str]]] = {
     "jsonl": _json_lines,
     "csv": _csv,
     "parquet": _parquet,
+    "html": _html,
     "wikiextractor": _wikiextractor,
     "wikiextractor-json": _wikiextractor_json,
 }

@@ -59,7 +59,8 @@ def read_vocabulary(path: Path, encoding: str) -> tuple[list[str], list[int] | N
     for number, cells in rows:
         padded = cells + [""] * width
         given = "" if count is None else padded[count]
-        if len(cells) > width or not padded[word] or (given and _count(given) is None):
+        is_word = padded[word] and not {"\n", "\0"} & set(padded[word])
+        if len(cells) > width or not is_word or (given and _count(given) is None):
             raise InputError(
                 f"{path}, line {number}: found {cells!r:.60}. A vocabulary has one word on a line, "
                 "and may have a whole count beside it. With more columns, name them `word` and "

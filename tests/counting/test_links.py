@@ -84,6 +84,24 @@ def test_pairs_add_up_however_they_are_saved(count, monkeypatch, text, chunk):
     assert count("a.tsv", text, format="pairs") == {("dog", "barks"): 2.5, ("cat", "mews"): 1}
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"word"\t"context"\t"count"\n"a,b"\t"c"\t2\n',
+        ',Count,context,word\n\n0,2,c,"a,b"\n',
+        'word;context\na,b;c\n"a,b";c\n',
+    ],
+)
+def test_pairs_may_be_any_table_with_a_header(count, text):
+    assert count("a.pairs", text) == {("a,b", "c"): 2}
+
+
+@pytest.mark.parametrize("row", ["a,b", "a,b,1,2", "a,b,many", ",b,1"])
+def test_a_malformed_row_of_a_table_gets_its_line(count, row):
+    with pytest.raises(InputError, match="line 4"):
+        count("a.pairs", f"word,context,count\na,b,1\n\n{row}\n")
+
+
 def test_pairs_between_tabs_may_hold_spaces_and_meet_the_minimum(count):
     text = "new york\tobj of\t3\nrare\tnew york\t2\n"
     assert count("a.pairs", text, min_count=3) == {("new york", "obj of"): 3}

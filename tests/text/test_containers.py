@@ -119,6 +119,20 @@ def test_the_secrets_in_a_url_are_not_recorded():
     assert counts.recipe.inputs == ("memory://host/a.txt",)
 
 
+def test_the_files_that_describe_a_data_set_are_not_its_text(tmp_path, clean):
+    about = dict.fromkeys(["dataset_info.json", "state.json", "README.md"], b'{\n "a": 1\n}')
+    assert counted(saved(tmp_path, about | {"data/train.jsonl": json_lines(TEXTS)})) == clean
+
+
+def test_a_web_page_counts_as_the_text_that_it_shows(tmp_path, clean):
+    pages = {
+        "1.html": b'<p class="x">the caf&eacute;, he\nsaid; <b>is</b> open<br>all day',
+        "2.HTM": b"<style>p {}</style><!-- no --><li>a d<i>oo</i>r &amp; a key</li>",
+        "3.html": b"<script>if (a<b) go()</script><pre>the door\tis shut</pre>",
+    }
+    assert counted(saved(tmp_path, pages)) == clean
+
+
 def test_a_folder_may_mix_containers_and_what_is_skipped_is_reported(tmp_path, clean, caplog):
     junk = {".git/x": b"a", "a.pdf": b"%PDF", "noise": np.random.default_rng(0).bytes(999)}
     texts = {"1.txt": TEXTS[0].encode(), "2/a.csv": table(TEXTS[1:2]), "3": articles(TEXTS[2:])}
@@ -158,6 +172,7 @@ def test_a_stray_quotation_mark_between_tabs_swallows_no_row(tmp_path):
         ("a.jsonl", json_lines(TEXTS, "body"), "no field 'text', but 'n', 'body'.*--field"),
         ("a.jsonl", json_lines(TEXTS)[:-5], "line 3: .* not a whole JSON object"),
         ("a.jsonl", json_lines(["a", 7]), "line 2: the field holds 7"),
+        ("a.docx", zipped({"a.xml": b"a"}), "Extract its text"),
         ("a.json", b'[{"text": "a"}]', "JSON array"),
         ("a.csv", b"id,body\n1,a\n", "no field 'text', but 'id', 'body'"),
         ("a.csv", b"id,text\n1,a\n2,b, c\n", "line 3: found 3 cells"),

@@ -40,6 +40,11 @@ def test_ids_or_some_counts_are_not_counts(read, text):
     assert read(text) == (["a", "b", "c"], None)
 
 
+def test_a_word_cannot_span_lines(read):
+    with pytest.raises(InputError, match="line 3"):
+        read('word,count\na,1\n"b\nc",2\nd,3\n')
+
+
 @pytest.mark.parametrize("text", ["a 1\nnew york\n", "a,1\nb,0.5\n", "a 1\nb 2 3\n", "a;1\n;2\n"])
 def test_a_row_that_does_not_fit_gets_its_line(read, text):
     with pytest.raises(InputError, match="line 2"):

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from embedkit.cli import arguments, srl
 from embedkit.cli.srl_convert import add_target, write
 from embedkit.errors import UsageError
+from embedkit.locations import suffix_of
 from embedkit.outputs import check_output, writing
 from embedkit.progress import log
 from embedkit.spelling import printable
@@ -21,7 +22,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add = parser.add_argument
     add("model", metavar="model.h5")
-    add("data", metavar="DATA", help=srl.DATA + "; its argument columns are never read")
+    text = "a parser's output or a corpus, whose argument columns are never read, or plain text"
+    add("data", metavar="DATA", help=text)
     text = "the file to write (default: show the frames)"
     add("-o", "--output", type=Path, metavar="OUT", help=text)
     text = "for the whole file (default: given if it marks any, or else predict)"
@@ -72,6 +74,11 @@ def run(given: Namespace) -> None:
     if in_layout:
         check_output(given.output, data.files)
         formats.target(data, given.to)
+    elif given.output and suffix_of(given.output.name).startswith((".conll", ".props")):
+        raise UsageError(
+            f"Plain text has no layout to write {given.output} in. Name one with --to, or end the "
+            "name in .txt or .json."
+        )
     options = {name: getattr(given, name) for name in ("predicates", "inference", "threads")}
     found = model.predict(data, **options)
     if in_layout:

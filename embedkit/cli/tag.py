@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from embedkit.tagging import Report, Tagged
 
 DATA = "CoNLL-U, or a file with a word on each line and a blank line after each sentence"
-LABEL = "the labels' column: a CoNLL-U name such as xpos, or a number from 1"
+LABEL = "the labels' column: its name, such as xpos, or a number from 1"
 
 
 def add_reading(parser: ArgumentParser, default: str = "upos, or the last") -> None:
@@ -15,7 +15,8 @@ def add_reading(parser: ArgumentParser, default: str = "upos, or the last") -> N
     add("--label", metavar="COLUMN", help=f"{LABEL} (default: {default})")
     text = "the words' column (default: the first, or the second if the first numbers them)"
     add("--word", metavar="COLUMN", help=text)
-    add("--format", metavar="NAME", help="conllu or columns (default: recognised)")
+    text = "conllu or columns (default: recognised), or text for a sentence on each line"
+    add("--format", metavar="NAME", help=text)
     add("--encoding", default="utf-8", metavar="NAME", help="default: utf-8")
 
 

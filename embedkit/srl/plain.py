@@ -3,23 +3,17 @@
 from contextlib import closing
 from itertools import islice
 
-import regex
-
 from embedkit import files
 from embedkit.datasets import resolve
 from embedkit.errors import InputError
+from embedkit.locations import suffix_of
 from embedkit.srl import formats
 from embedkit.srl.treebank import BLANK, TEXT, Block, Sentence, Treebank
+from embedkit.text.listing import SUFFIXES
+from embedkit.text.records import READERS
+from embedkit.text.sentences import sentences_in
 
 SAMPLE_LINES = 200
-_CLITIC = r"(?i:n['’]t|['’](?:s|re|ve|ll|d|m))(?!\w)"
-# As treebanks have them: punctuation and English clitics apart, addresses and numbers whole.
-# Text that is cut so already stays as it is.
-_TOKEN = regex.compile(
-    r"(?:https?://|www\.)\S*[\w/]|\w[\w.+-]{0,63}@\w[\w.-]*\w|(?:\pL\.){2,}|(?:Mrs?|Ms|Dr|St)\."
-    rf"|\d+(?:[.,:/]\d+)+|{_CLITIC}|(?:(?!{_CLITIC})(?:\w|(?<=\w)['’](?=\w)))+"
-    r"|[.!?]+|-+|``|''|(?=\S)\X"
-)
 
 
 def _are_columns(lines: list[str]) -> bool:
@@ -37,15 +31,14 @@ def has_columns(source: formats.Source, encoding: str, if_pipe: bool) -> bool:
 def from_lines(lines: list[str], spans: bool, name: str = "the text") -> Treebank:
     """`spans` is the kind of arguments that the sentences are to get."""
     sentences = []
-    for number, line in enumerate(lines, 1):
-        if len(words := _TOKEN.findall(line)) > formats.MAX_WORDS:
+    for number, words in sentences_in(lines, name):
+        if len(words) > formats.MAX_WORDS:
             raise InputError(
                 f"{name}, line {number}: the sentence goes on past {formats.MAX_WORDS:,} words, "
                 "our limit. Put each sentence on a line of its own."
             )
-        if words:
-            blank, block = [BLANK] * len(words), Block(number, [line], [0] * len(words))
-            sentences.append(Sentence(words, words, blank, blank, None, (), block))
+        blank, block = [BLANK] * len(words), Block(number, [lines[number - 1]], [0] * len(words))
+        sentences.append(Sentence(words, words, blank, blank, None, (), block))
     if not sentences:
         raise InputError(f"{name} has no sentences.")
     return Treebank(sentences, name, TEXT, spans)
@@ -56,6 +49,11 @@ def read(
 ) -> Treebank:
     """Unless the caller is `sure` that it is text, a file of columns is refused."""
     path = resolve(source)
+    if not sure and (kind := SUFFIXES.get(suffix_of(path.name))) in READERS:
+        raise InputError(
+            f"{path} is {kind}, by its name. Save its text with a sentence on each line, or give "
+            "--format text."
+        )
     lines = list(files.lines(path, files.check_encoding(encoding)))
     if not sure and _are_columns(lines):
         raise InputError(f"{path} seems to have columns. Give its layout, or text, as --format.")

@@ -64,11 +64,37 @@ def test_plain_text_gets_its_frames_in_brackets_or_as_json(run, crf_file, tmp_pa
 
 
 def test_text_is_cut_as_treebanks_are():
-    words = "Mr. O'Neil did n't pay $ 1,000.50 at www.a.com , in the U.S. - she ’s ( sure ) ..."
+    words = "Mr. O'Neil did n't pay $ 1,000.50 at www.a.com , in the U.S. - she 's ( sure ) ..."
     typed = "Mr. O'Neil didn't pay $1,000.50 at www.a.com, in the U.S.-she’s (sure)..."
     assert [list(one.words) for one in plain.from_lines([typed, words], True)] == [
         words.split()
     ] * 2
+
+
+def test_typography_does_not_change_the_words():
+    typed = "“Cafe\u0301s” didn’t o\u00adpen.\0"
+    assert list(plain.from_lines([typed], True)[0].words) == [
+        '"',
+        "Cafés",
+        '"',
+        "did",
+        "n't",
+        "open",
+        ".",
+    ]
+
+
+def test_several_sentences_on_a_line_are_reported(caplog):
+    plain.from_lines(["Mr. Li met J. Smith.", "It rained. We left."], True)
+    assert "line 2: this seems to be several sentences" in caplog.text
+
+
+def test_text_is_not_taken_from_or_for_another_format(run, crf_file, tmp_path):
+    for name in ("a.jsonl", "a.txt"):
+        (tmp_path / name).write_text('{"text": "It rained."}\n')
+    assert "a sentence on each line" in run("srl", "predict", crf_file, tmp_path / "a.jsonl").err
+    outcome = run("srl", "predict", crf_file, tmp_path / "a.txt", "-o", tmp_path / "a.conllu")
+    assert outcome.status == 2 and "--to" in outcome.err
 
 
 def test_a_model_of_trees_refuses_plain_text(run, model_file, tmp_path):

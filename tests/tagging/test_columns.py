@@ -23,12 +23,29 @@ def read(tmp_path):
         "\ufeffa\tX\t\t\r\n#\tY\t\t\r\n\t\t\t\r\n\r\nc \t Z",
         "-DOCSTART- O\n\n  a    X \n#\tY\n \nc Z\n\n\n",
         "# id = 1\n1\ta\tX\n2\t#\tY\n\n# a note on it\n1\tc\tZ\n",
+        "Word\tPOS\na\tX\n#\tY\n\nc\tZ\n",
+        "id,token,ner_tag\n7,a,X\n8,#,Y\n,,\n9,c,Z\n",
+        '"a";"X"\n"#";"Y"\n;\n"c";"Z"\n',
     ],
 )
 def test_files_as_people_save_them_read_alike(read, text):
     tagged = read(text)
     assert tagged.by_sentence(tagged.word_column) == [["a", "#"], ["c"]]
     assert tagged.column(tagged.label_column(None)) == ["X", "Y", "Z"]
+
+
+def test_a_header_names_the_columns_and_a_table_is_written_back_as_one(read, tmp_path):
+    tagged = read('tag,word\nX,","\nY,b\n')
+    assert tagged.column(tagged.word_column) == [",", "b"]
+    tagging.write(tagged.having(tagged.number("Tag"), ["P", "Q"]), tmp_path / "out")
+    assert (tmp_path / "out").read_text() == 'tag,word\nP,","\nQ,b\n'
+
+
+def test_plain_text_is_tagged_a_word_to_a_line(entities, tmp_path):
+    (tmp_path / "text").write_text("saw Ann\n\nnear  Rome\n")
+    text = tagging.read(tmp_path / "text", format="text")
+    tagging.write(tagging.train(entities(), model="hmm").predict(text), tmp_path / "out")
+    assert (tmp_path / "out").read_text() == "saw\tO\nAnn\tB-PER\n\nnear\tO\nRome\tB-LOC\n\n"
 
 
 def test_a_word_between_tabs_may_hold_a_space(read):
@@ -40,12 +57,15 @@ def test_a_word_between_tabs_may_hold_a_space(read):
     [
         ("", "no sentences"),
         ("a X\nb\nc Z\n", "line 2: most lines have 2 columns"),
-        ("a,X\nb,Y\n", "tab or a space"),
-        ("word tag\n" + "a B-X\nb O\n" * 5, "line 1: most labels mark chunks"),
+        ("a|X\nb|Y\n", "tab or a space"),
+        ("Wort Klasse\n" + "a B-X\nb O\n" * 5, "line 1: most labels mark chunks"),
         ("a X\n" * 20_001, "past 20,000 words"),
         ("1\ta\t_\tX\t_\t_\t_\t_\t_\t_\n" * 2, "line 2"),
+        ("The board met on Monday\n", "--format text"),
+        ("It rained.\nWe left.\n", "--format text"),
+        ("tag word\nX a\n", "words last"),
     ],
-    ids=range(6),
+    ids=range(9),
 )
 def test_bad_files_get_a_message(read, text, message):
     with pytest.raises(InputError, match=message):

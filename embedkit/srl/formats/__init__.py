@@ -77,7 +77,8 @@ def _recognise(lines: list[str], path: Path) -> Layout:
     if name is None:
         raise InputError(
             f"{path}, line {number}: {first[:40]!r} does not start a sentence in a layout that we "
-            f"know. To learn what is amiss, name one with --format: {', '.join(LAYOUTS)}."
+            "know: a corpus with roles has a word on each line, and a column for each predicate. "
+            f"To learn what is amiss, name its layout with --format: {', '.join(LAYOUTS)}."
         )
     return heads.UP_OTHERS if name == "up1" and any(map(_is_flagged, lines)) else LAYOUTS[name]
 

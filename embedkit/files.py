@@ -17,6 +17,7 @@ MAX_LINE = 1 << 27
 """In characters, where a line must be held whole. Running text has no such limit."""
 CONTROLS = re.compile(r"[\0-\x08\x0e-\x1a\x1c-\x1f]+")
 WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+HDF5_MARK = b"\x89HDF\r\n"
 
 Readable = Path | File
 
@@ -82,6 +83,10 @@ def decoded(pieces: Iterable[bytes], name: str, encoding: str, start: bool = Tru
     decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(codec)(), translate=True)
     line = 1
     for data in pieces:
+        if start and data.startswith(HDF5_MARK):
+            raise InputError(
+                f"{name} is an HDF5 file, where text is wanted. Check the order of the arguments."
+            )
         try:
             text = decoder.decode(data, final=not data)
         except UnicodeError as error:

@@ -4,6 +4,7 @@ import argparse
 import gc
 import io
 import os
+import re
 import signal
 import sys
 from collections.abc import Sequence
@@ -42,7 +43,13 @@ COMMANDS = {
 
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        raise UsageError(f"{message[0].upper()}{message[1:]}. See `{self.prog} --help`.")
+        hint = ""
+        if unknown := re.match(r"unrecognized arguments: (--[\w-]+)", message):
+            known = set(re.findall(r"--[a-z-]+", self.format_help()))
+            hint = did_you_mean(unknown[1], known)
+            if unknown[1].startswith("--window") and "--context" in known:
+                hint = " A window is given as in --context window:size=5."
+        raise UsageError(f"{message[0].upper()}{message[1:]}.{hint} See `{self.prog} --help`.")
 
 
 def _overview(group: str) -> str:
@@ -57,6 +64,8 @@ def _overview(group: str) -> str:
 def _dispatch(name: str = "", *arguments: str, group: str = "") -> int:
     if not group and any(command.startswith(f"{name} ") for command in COMMANDS):
         return _dispatch(*arguments, group=f"{name} ")
+    if name == "help":
+        return _dispatch(*arguments, "--help", group=group)
     if name in ("", "-h", "--help"):
         print(_overview(group), file=sys.stdout if name else sys.stderr)
         return 0 if name else 2
@@ -73,8 +82,11 @@ def _dispatch(name: str = "", *arguments: str, group: str = "") -> int:
     command.add_arguments(parser)
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     parse = parser.parse_args if "--" in arguments else parser.parse_intermixed_args
+    given = parse(arguments)
+    if hasattr(command, "check_order"):
+        command.check_order(arguments, given)
     with terminal.reporting():
-        command.run(parse(arguments))
+        command.run(given)
     sys.stdout.flush()
     return 0
 

@@ -51,7 +51,7 @@ def add_corpus(parser: ArgumentParser) -> None:
     add("inputs", nargs="+", metavar="INPUT", help=text)
     add("--preset", metavar="NAME", help="a whole recipe: best (default), classic or sketch")
     add = parser.add_argument_group("reading").add_argument
-    text = "text, jsonl, csv, parquet, wikiextractor, conllu or pairs, if the file does not tell"
+    text = "text, jsonl, csv, parquet, html, wikiextractor, conllu or pairs (default: recognised)"
     add("--format", metavar="NAME", help=text)
     text = "the column of a table (default: text), or form (default) or lemma of CoNLL-U"
     add("--field", type=word, metavar="NAME", help=text)
@@ -62,7 +62,7 @@ def add_corpus(parser: ArgumentParser) -> None:
     add("--min-count", type=int, metavar="N", help="leave out rarer words (default: 5)")
     add("--max-vocab", type=int, metavar="N", help="keep only the N commonest words")
     add("--vocab", metavar="FILE", help="keep just the words of this list, or of this .h5 file")
-    add("--context", action="append", metavar="SPEC", help="repeats; see `embedkit methods`")
+    add("--context", action="append", metavar="SPEC", help="such as window:size=5; repeats")
     add("--sketch", type=int, metavar="M", help="hash the contexts into M buckets")
     add_seed(parser)
     add_machine(parser, cluster=True)

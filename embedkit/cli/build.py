@@ -6,6 +6,7 @@ from embedkit.outputs import check_output
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    parser.epilog = "`embedkit methods` lists each SPEC and its keys."
     arguments.add_output(parser, "vectors.h5")
     arguments.add_corpus(parser)
     arguments.add_vectors(parser)

@@ -1,4 +1,5 @@
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING
 import embedkit
 from embedkit.cli import arguments
 from embedkit.cli.terminal import print_json, print_table
+from embedkit.errors import UsageError
 from embedkit.outputs import check_output
 from embedkit.progress import log
 from embedkit.spelling import printable
@@ -17,8 +19,9 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.epilog = (
-        "--weight, --reduce and --dim repeat, and every combination is built. The default "
-        "reductions are svd, pca, gaussian, sparse, cauchy and hash. Subwords are off unless asked."
+        "--weight, --reduce and --dim repeat, as in --dim 50 --dim 100, and every combination is "
+        "built. The default reductions are svd, pca, gaussian, sparse, cauchy and hash. Subwords "
+        "are off unless asked. `embedkit methods` lists each SPEC and its keys."
     )
     text = "write this page, and a .json and a .csv file beside it"
     parser.add_argument("-o", "--output", type=Path, metavar="report.html", help=text)
@@ -45,6 +48,17 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--label", metavar="COLUMN", help="for --tag (default: upos, or the last)")
 
 
+def check_order(typed: Sequence[str], given: Namespace) -> None:
+    """In `corpus --eval a b`, the second set would be read as more of the corpus."""
+    for option, value, stray in zip(typed, typed[1:], typed[2:], strict=False):
+        repeats = option in ("--eval", "--with", "--word", "--weight", "--reduce", "--dim")
+        if repeats and stray in given.inputs[1:]:
+            raise UsageError(
+                f"{option} takes one value, so repeat it: {option} {value} {option} {stray}. If "
+                f"{stray} is part of the corpus, put it beside {given.inputs[0]}."
+            )
+
+
 def run(given: Namespace) -> None:
     from embedkit.comparison import report
 
@@ -65,7 +79,8 @@ def _print(result: "Comparison", as_json: bool) -> None:
         return print_json([asdict(row) for row in result.rows])
     table = result.table()
     print_table(table, align="<<".ljust(len(table[0]), ">"))
-    print("", *map(printable, result.legend()), sep="\n")
+    if legend := result.legend():
+        print("", *map(printable, legend), sep="\n")
     if winner := result.winner:
         print(f"\nIn the grid, the best {result.criterion} comes from:")
         print(printable(str(winner.command)))

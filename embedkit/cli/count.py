@@ -6,6 +6,7 @@ from embedkit.outputs import check_output
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    parser.epilog = "`embedkit methods` lists each SPEC and its keys."
     arguments.add_output(parser, "counts.h5")
     arguments.add_corpus(parser)
     parser.add_argument("--dim", type=int, metavar="N", help="the buckets of --preset sketch")

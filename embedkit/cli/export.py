@@ -30,7 +30,8 @@ def run(given: Namespace) -> None:
         embedkit.export(source, given.output, given.to, force=given.force)
     words = len(source.words)
     dim = source.dim if isinstance(source, embedkit.Embeddings) else len(source.contexts)
-    log.info(f"Wrote {', '.join(map(str, written))}: {words:,} words, {dim:,} dimensions.")
+    columns = "dimensions" if isinstance(source, embedkit.Embeddings) else "contexts"
+    log.info(f"Wrote {', '.join(map(str, written))}: {words:,} words, {dim:,} {columns}.")
     if given.json:
         names = list(map(str, written))
         print_json({"output": str(given.output), "files": names, "words": words, "dim": dim})

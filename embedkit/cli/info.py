@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import embedkit
 from embedkit.cli import srl
 from embedkit.cli.terminal import print_json, print_table
+from embedkit.locations import suffix_of
 from embedkit.progress import log
 from embedkit.spelling import printable
 
@@ -40,6 +41,8 @@ def save_and_report(value: "Counts | Embeddings", given: Namespace) -> None:
     facts = _facts(value, given.output)
     size = f"{facts['dim']:,} dimensions" if "dim" in facts else f"{facts['cells']:,} cells"
     log.info(f"Wrote {given.output}: {facts['words']:,} words, {size}.")
+    if suffix_of(given.output.name) in (".txt", ".vec", ".bin", ".csv", ".tsv", ".npz"):
+        log.warning("It is HDF5, whatever its name. `embedkit export` writes other formats.")
     if given.json:
         print_json(facts)
 
@@ -53,6 +56,8 @@ def run(given: Namespace) -> None:
         return print_json(facts)
     command, recipe = facts.pop("command"), facts.pop("recipe")
     shown = facts | recipe if of_roles else facts
+    if shown.get("tokens") == 0:  # Imported vectors do not tell.
+        del shown["tokens"]
     rows = [(k, f"{v:,}" if isinstance(v, int) else v) for k, v in shown.items() if v is not None]
     if not of_roles:
         rows += [("context", spec) for spec in recipe["context"]]

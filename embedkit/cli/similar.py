@@ -2,6 +2,7 @@ from argparse import ArgumentParser, Namespace
 
 from embedkit.cli import arguments
 from embedkit.cli.terminal import figure, print_json, print_table
+from embedkit.errors import UsageError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -30,6 +31,8 @@ def run(given: Namespace) -> None:
     from embedkit.store import load_vectors
 
     vectors = load_vectors(given.vectors)
+    if given.words[1:] and any(sign in given.words and sign not in vectors for sign in "+-"):
+        raise UsageError("Words are added without a sign, as in: king woman --minus man.")
     found = vectors.similar(given.words, given.k, minus=given.minus, metric=given.metric)
     if given.json:
         return print_json([{"word": word, "score": score} for word, score in found])

@@ -8,6 +8,7 @@ from embedkit.comparison.results import Row
 from embedkit.embeddings import Embeddings
 from embedkit.errors import UsageError
 from embedkit.features.lexicon import suits
+from embedkit.progress import log
 from embedkit.srl.formats import Data, treebank_of
 from embedkit.tagging import files
 from embedkit.tagging.scoring import gold_labels
@@ -38,6 +39,9 @@ class Trials:
         tagged = tuple(map(files.tagged_of, tags or ()))
         for one in tagged:
             gold_labels(one, label, None)
+        if tagged and label is None:
+            column = tagged[0].label_column(None)
+            log.info(f"Taggers learn column {column}. To learn another, name it with --label.")
         return cls(treebanks, tagged, label, seed)
 
     def __bool__(self) -> bool:
@@ -52,7 +56,8 @@ class Trials:
             row.srl = srl.score(gold, model.predict(gold)).f1
         if self.tags:
             train, dev = self.tags
-            tagger = tagging.train(train, label=self.label, vectors=vectors, seed=self.seed)
+            column = train.label_column(self.label)
+            tagger = tagging.train(train, label=column, vectors=vectors, seed=self.seed)
             label = dev.label_column(self.label)
             row.tag = tagging.score(dev, tagger.predict(dev, label=label), label=label).figure
         return row

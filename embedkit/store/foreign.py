@@ -30,6 +30,8 @@ _UNREAD = {
     rb"\x89HDF": "compressed or cut short. Unpack it, or copy it again",
     rb"%%MatrixMarket": "a sparse matrix without words. Give the .h5 file that it came from",
 }
+# A whole first line in which no cell after the first is a number.
+_PROSE = re.compile(r"((?:(?![ \t][-+.\d][-+.,\deE]*\s)[^\r\n\ufffd])+)[\r\n]")
 _DECIMAL = re.compile(r"-?\d+\.\d{3,}(e[-+]?\d+)?")
 
 
@@ -71,6 +73,11 @@ def _rows(file: File, format: str | None, encoding: str) -> tuple[Block, str]:
     elif (format := format or "glove") != "glove":
         raise InputError(
             f"{file}, line 1: {format} starts with its numbers of rows and dimensions."
+        )
+    elif (first := _PROSE.match(sample)) and not files.is_garbled(sample):
+        raise InputError(
+            f"{file} is not an HDF5 file, and its line 1, {first[1].strip()!r:.60}, is not a word "
+            "and its numbers. Give an .h5, word2vec or GloVe file of vectors."
         )
     with progress.task("Reading", file.size, "bytes") as advance:
         if header and format == "word2vec-binary":

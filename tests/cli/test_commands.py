@@ -165,3 +165,24 @@ def test_the_work_goes_on_when_nobody_reads_its_notes(tmp_path):
     os.close(reader)
     subprocess.run([*EMBEDKIT, "import", "in", "-o", "v.h5"], stderr=writer, check=True)
     assert embedkit.load("v.h5").words == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("command", "hint"),
+    [
+        ("build TEXT --dims 5 -o v.h5", "Did you mean '--dim'?"),
+        ("build TEXT --window 5 -o v.h5", "--context window:size=5"),
+        ("build TEXT --dim 5 -o v.txt", "It is HDF5"),
+        ("compare TEXT --eval SET SET", "repeat it"),
+        ("similar VECTORS red1 - red2", "--minus"),
+        ("similar TEXT red1", "is not a word and its numbers"),
+        ("evaluate VECTORS VECTORS", "order of the arguments"),
+    ],
+)
+def test_a_common_slip_gets_a_hint(run, corpus_file, vectors_file, pairs_file, command, hint):
+    paths = {"TEXT": corpus_file, "VECTORS": vectors_file, "SET": pairs_file}
+    assert hint in run(*(paths.get(word, word) for word in command.split())).err
+
+
+def test_help_is_a_command_too(run):
+    assert run("help").out == run("--help").out != ""

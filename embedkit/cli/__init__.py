@@ -9,6 +9,7 @@ import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from types import ModuleType
 from typing import NoReturn
 
 from embedkit.cli import terminal
@@ -61,6 +62,17 @@ def _overview(group: str) -> str:
     )
 
 
+def _module(name: str) -> ModuleType:
+    return import_module(f"embedkit.cli.{name.replace(' ', '_')}")
+
+
+def parser_of(name: str) -> Parser:
+    parser = Parser(prog=f"embedkit {name}", description=COMMANDS[name], allow_abbrev=False)
+    _module(name).add_arguments(parser)
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    return parser
+
+
 def _dispatch(name: str = "", *arguments: str, group: str = "") -> int:
     if not group and any(command.startswith(f"{name} ") for command in COMMANDS):
         return _dispatch(*arguments, group=f"{name} ")
@@ -77,10 +89,7 @@ def _dispatch(name: str = "", *arguments: str, group: str = "") -> int:
     if (name := group + name) not in COMMANDS:
         hint = did_you_mean(name, COMMANDS) or " See `embedkit --help`."
         raise UsageError(f"There is no command {name!r}.{hint}")
-    command = import_module(f"embedkit.cli.{name.replace(' ', '_')}")
-    parser = Parser(prog=f"embedkit {name}", description=COMMANDS[name], allow_abbrev=False)
-    command.add_arguments(parser)
-    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    command, parser = _module(name), parser_of(name)
     parse = parser.parse_args if "--" in arguments else parser.parse_intermixed_args
     given = parse(arguments)
     if hasattr(command, "check_order"):

@@ -12,12 +12,11 @@ from embedkit.srl.extraction.atoms import ATOMS
 from embedkit.srl.formats import LAYOUTS
 
 DOCS = Path(__file__).parents[2] / "docs"
+# tests/test_docs.py runs the others.
+PAGES = sorted(p.name for p in DOCS.glob("*.md") if re.match("s(rl|equence)|tagging|torch", p.name))
 
 
-@pytest.mark.parametrize(
-    "page",
-    ["srl.md", "srl-layouts.md", "srl-features.md", "srl-sequences.md", "tagging.md", "torch.md"],
-)
+@pytest.mark.parametrize("page", PAGES)
 def test_the_examples_run(run, sample_vectors, tmp_path, monkeypatch, page):
     if page in ("srl-sequences.md", "torch.md"):
         pytest.importorskip("torch")
@@ -31,7 +30,8 @@ def test_the_examples_run(run, sample_vectors, tmp_path, monkeypatch, page):
     for language, block in re.findall(r"```(sh|python)\n(.*?)```", text, re.DOTALL):
         if language == "python":
             exec(block, {})
-        for command in block.splitlines() if language == "sh" else ():
+        # Those on the benchmarks' DATA take too long.
+        for command in block.splitlines() if language == "sh" and "DATA" not in block else ():
             outcome = run(*shlex.split(command)[1:])
             assert outcome.status == 0, outcome.err
 

@@ -82,7 +82,12 @@ class Counts:
         if column is None:
             hint = did_you_mean(context, self.contexts)
             raise UnknownWordError(f"{context!r} is not among the contexts.{hint}")
-        return float(self.matrix[row, column])
+        for view in self.views:  # Not from `matrix`, which may not fit in memory.
+            if column < len(view.labels):
+                break
+            column -= len(view.labels)
+        cells = view.cells.rows(slice(row, row + 1))
+        return float(cells.data[cells.indices == column].sum() / view.unit)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         from embedkit import store

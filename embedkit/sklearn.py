@@ -8,7 +8,6 @@ A transformer has its method's name and keys. A reduction also takes `dim` and `
 """
 
 from abc import abstractmethod
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import field, fields, make_dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -51,22 +50,18 @@ class _Transformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     @abstractmethod
     def _fit(self, rows: RowBlocks) -> None: ...
 
-    def _threads(self) -> AbstractContextManager[None]:
-        """Finding BLAS, to hold it back, takes longer than weighting a small matrix."""
-        return using(None) if self._method.family == "reduction" else nullcontext()
-
     def fit(self, X: Any, y: object = None) -> Self:
-        with self._threads():
+        with using(None):
             self._fit(self._checked(X, reset=True))
         return self
 
     def transform(self, X: Any) -> Array | Sparse:
         check_is_fitted(self)
-        with self._threads():
+        with using(None):
             return self.mapping_.apply(self._checked(X, reset=False))
 
     def fit_transform(self, X: Any, y: object = None) -> Array | Sparse:
-        with self._threads():
+        with using(None):
             self._fit(rows := self._checked(X, reset=True))
             return self.mapping_.apply(rows)
 

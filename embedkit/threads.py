@@ -1,14 +1,16 @@
 """The thread pool. Work is cut the same way for any number of threads, so results agree."""
 
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import lru_cache
 from typing import TypeVar
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from embedkit.errors import UsageError
 
@@ -25,6 +27,12 @@ def available() -> int:
     return _threads.get() or cores or 1
 
 
+@lru_cache(maxsize=1)
+def _libraries(modules: int) -> ThreadpoolController:
+    """Finding them takes milliseconds, so it is done again only once more has been imported."""
+    return ThreadpoolController()
+
+
 @contextmanager
 def using(threads: int | None) -> Iterator[None]:
     """Run a job on this many threads.
@@ -35,7 +43,7 @@ def using(threads: int | None) -> Iterator[None]:
         raise UsageError(f"--threads must be from 1 to {MAX_THREADS}, not {threads!r}.")
     token = _threads.set(threads or _threads.get())
     try:
-        with threadpool_limits(1, user_api="blas"):
+        with _libraries(len(sys.modules)).limit(limits=1, user_api="blas"):
             yield
     finally:
         _threads.reset(token)
@@ -78,7 +86,7 @@ def stream(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterato
 
 def each(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """Map on the pool, and wait for all the results."""
-    if available() == 1:
+    if available() == 1 or len(items := list(items)) < 2:
         return list(map(function, items))
     with _pool() as pool:
         return list(pool.map(function, items))

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -19,16 +19,20 @@ class Cells:
     """The stored cells of one block, as flat arrays."""
 
     def __init__(self, block: Sparse, unit: int) -> None:
-        self.count: Array = block.data / unit
+        self.count: Array = block.data / unit if unit > 1 else block.data.astype(float, copy=False)
         self.row_sizes: Array = np.diff(block.indptr)
-        self.row_totals: Array = csr(self.count, block.indices, block.indptr, block.shape[1]).sum(1)
-        self._columns = block.indices
+        self._block = block
+
+    @cached_property
+    def row_totals(self) -> Array:
+        block = self._block
+        return np.asarray(csr(self.count, block.indices, block.indptr, block.shape[1]).sum(1))
 
     def by_row(self, values: Array) -> Array:
         return np.repeat(values, self.row_sizes)
 
     def by_column(self, values: Array) -> Array:
-        return np.asarray(values.take(self._columns))
+        return np.asarray(values.take(self._block.indices))
 
     def given_word(self) -> Array:
         """P(c|w)."""
@@ -63,6 +67,8 @@ def _compact(values: Array, indices: Array, indptr: Array) -> int:
 
 def _weigh(formula: Formula, unit: int, places: Array, width: int, block: Sparse) -> Sparse:
     values = formula(Cells(block, unit)).astype(np.float32)
+    if width == block.shape[1] and values.all():
+        return csr(values, block.indices, block.indptr, width)
     indices, indptr = places.take(block.indices), block.indptr.astype(np.int32)
     size = _compact(values, indices, indptr)
     return csr(values[:size].copy(), indices[:size].copy(), indptr, width)

@@ -99,6 +99,7 @@ class Inputs:
         """Each has answered a query, and so has measured its rows and indexed its words."""
         ours, theirs = self.stored(words)
         vectors, keyed = load_vectors(ours), KeyedVectors.load(str(theirs), mmap="r")
+        vectors.vocabulary.find_all(vectors.words)
         vectors.similar(vectors.words[:20])
         keyed.most_similar(vectors.words[:20])
         return vectors, keyed

@@ -130,11 +130,16 @@ def _rated(inputs: Inputs) -> Path:
     return inputs.written("rated.tsv", (f"{a}\t{b}\t{rating}" for (a, b), rating in rows))
 
 
-@querying.job("`evaluate` on MEN")
+@querying.job("`evaluate` on MEN, with no interval")
 def _(inputs: Inputs, size: int) -> Race:
     (vectors, keyed), pairs = inputs.opened(size), _rated(inputs)
     peer = Peer("gensim", lambda: keyed.evaluate_word_pairs(pairs)[1][0], _close)
-    return lambda: embedkit.evaluate(vectors, pairs)[0].score, peer
+    return lambda: embedkit.evaluate(vectors, pairs, interval=False)[0].score, peer
+
+
+@querying.job("`evaluate` on MEN, with the 1,000 resamples that gensim lacks")
+def _(inputs: Inputs, size: int) -> Work:
+    return partial(embedkit.evaluate, inputs.opened(size)[0], _rated(inputs))
 
 
 @querying.job("`evaluate` on the Google analogies")

@@ -125,13 +125,15 @@ def evaluate(
     analogy: str = "3cosadd",
     candidates: int = CANDIDATES,
     encoding: str = "utf-8",
+    interval: bool = True,
     seed: int = 0,
     threads: int | None = None,
 ) -> list[Score]:
     """Score the vectors on each set, over the items whose words they have seen.
 
     `compose` also scores the pairs whose unseen words can be composed from subwords. Analogies
-    are asked and answered among the `candidates` commonest words.
+    are asked and answered among the `candidates` commonest words. Most of the time on a
+    similarity set goes on the `interval`.
     """
     examiner = Examiner(metric, compose, analogy.lower(), candidates)
     loaded = [read_set(resolve(path), check_encoding(encoding)) for path in as_list(sets)]
@@ -140,4 +142,5 @@ def evaluate(
     if not examiner.asks_analogies(vectors) and any(isinstance(s, AnalogySet) for s in loaded):
         log.warning(f"Analogies need cosine, so {metric or vectors.metric} does not score them.")
     with using(threads):
-        return [score(items, examiner.marks(vectors, items), seed) for items in loaded]
+        resampling = seed if interval else None
+        return [score(items, examiner.marks(vectors, items), resampling) for items in loaded]

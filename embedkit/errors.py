@@ -2,7 +2,9 @@
 
 import difflib
 from collections.abc import Collection, Iterable
+from numbers import Integral
 
+SEEDS = 0, 2**32 - 1
 NEAR = 0.7
 """The share of their letters that two spellings must match in."""
 
@@ -49,3 +51,13 @@ def check_choice(kind: str, name: str, known: Collection[str]) -> None:
     if name not in known:
         hint = did_you_mean(name, known) or f" Choose from {', '.join(known)}."
         raise UsageError(f"There is no {kind} {name!r}.{hint}")
+
+
+def check_range(flag: str, value: object, low: int, high: int) -> int:
+    if not isinstance(value, Integral) or not low <= int(value) <= high:
+        raise UsageError(f"{flag} must be from {low} to {high:,}, not {value!r}.")
+    return int(value)
+
+
+def check_seed(seed: object) -> None:
+    check_range("--seed", seed, *SEEDS)

@@ -3,12 +3,11 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
-from numbers import Integral
 from typing import Any
 
 from embedkit.arrays import as_list
 from embedkit.counting import Context
-from embedkit.errors import UsageError, did_you_mean
+from embedkit.errors import SEEDS, UsageError, check_range, did_you_mean
 from embedkit.files import check_encoding
 from embedkit.metrics import AS_COSINE
 from embedkit.progress import log
@@ -69,7 +68,7 @@ RANGES = {
     "max_vocab": (1, 2**31),
     "sketch": (1, 2**22),
     "dim": (1, MAX_DIM),
-    "seed": (0, 2**32 - 1),
+    "seed": SEEDS,
 }
 CHOICES = {
     "preset": list(PRESETS),
@@ -86,10 +85,7 @@ def _stored(name: str, value: Any) -> Any:
             f"There is no option {name!r}.{did_you_mean(name, Options.__annotations__)}"
         )
     if name in RANGES:
-        low, high = RANGES[name]
-        if not isinstance(value, Integral) or not low <= int(value) <= high:
-            raise UsageError(f"{flag(name)} must be from {low} to {high:,}, not {value!r}.")
-        return int(value)
+        return check_range(flag(name), value, *RANGES[name])
     if name in CHOICES and value not in CHOICES[name]:
         raise UsageError(f"There is no {name} {value!r}. Choose from {', '.join(CHOICES[name])}.")
     match name:

@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
-from embedkit.errors import UsageError
+from embedkit.errors import check_range
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -39,8 +39,8 @@ def using(threads: int | None) -> Iterator[None]:
 
     BLAS is held to one, since we share its work out ourselves and its idle threads would spin.
     """
-    if threads is not None and not (isinstance(threads, int) and 1 <= threads <= MAX_THREADS):
-        raise UsageError(f"--threads must be from 1 to {MAX_THREADS}, not {threads!r}.")
+    if threads is not None:
+        threads = check_range("--threads", threads, 1, MAX_THREADS)
     token = _threads.set(threads or _threads.get())
     try:
         with _libraries(len(sys.modules)).limit(limits=1, user_api="blas"):

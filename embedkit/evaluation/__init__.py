@@ -10,7 +10,7 @@ from embedkit import metrics
 from embedkit.arrays import Array, as_list
 from embedkit.datasets import resolve
 from embedkit.embeddings import Embeddings
-from embedkit.errors import UsageError
+from embedkit.errors import UsageError, check_seed
 from embedkit.evaluation import statistics
 from embedkit.evaluation.analogy import RULES, answer
 from embedkit.evaluation.sets import AnalogySet, SimilaritySet, read_set
@@ -137,8 +137,7 @@ def evaluate(
     """
     examiner = Examiner(metric, compose, analogy.lower(), candidates)
     loaded = [read_set(resolve(path), check_encoding(encoding)) for path in as_list(sets)]
-    if seed < 0:
-        raise UsageError(f"--seed must be 0 or more, not {seed}.")
+    check_seed(seed)
     if not examiner.asks_analogies(vectors) and any(isinstance(s, AnalogySet) for s in loaded):
         log.warning(f"Analogies need cosine, so {metric or vectors.metric} does not score them.")
     with using(threads):

@@ -38,6 +38,8 @@ class AnalogySet:
 
 
 def _number(text: str) -> float | None:
+    if text[:1].isalpha():  # Most cells are words, and an exception is slow.
+        return None
     try:
         value = float(normalize("NFKC", text).replace(",", "."))
     except ValueError:
@@ -124,7 +126,7 @@ def _is_header(cells: list[str]) -> bool:
 
 
 def _is_rated(cells: list[str]) -> bool:
-    return len(cells) >= 3 and any(_number(cell) is not None for cell in cells)
+    return len(cells) >= 3 and any(_number(cell) is not None for cell in reversed(cells))
 
 
 def _similarities(path: Path, rows: list[Row]) -> SimilaritySet:

@@ -11,9 +11,8 @@ import numpy as np
 
 from embedkit.arrays import Array, Sparse
 from embedkit.embeddings import Embeddings
-from embedkit.errors import InputError, UsageError
+from embedkit.errors import InputError, UsageError, check_range, check_seed
 from embedkit.features.columns import Symbols
-from embedkit.features.options import check_seed
 from embedkit.progress import log
 from embedkit.srl import formats
 from embedkit.srl.candidates import Pruning, survival
@@ -106,8 +105,8 @@ class Features:
 def _options(
     choice: Choice, prune: Any, buckets: int | None, weight: Any, reduce: Any, dim: int | None
 ) -> dict[str, Any]:
-    if buckets is not None and not 1 <= buckets <= MAX_BUCKETS:
-        raise UsageError(f"--buckets must be from 1 to {MAX_BUCKETS:,}, not {buckets}.")
+    if buckets is not None:
+        check_range("--buckets", buckets, 1, MAX_BUCKETS)
     if dim is not None and not (reduce and 1 <= dim <= 4096):
         raise UsageError("--dim goes with --reduce, and is from 1 to 4096.")
     if weight or reduce:

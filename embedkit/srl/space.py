@@ -9,7 +9,7 @@ import numpy as np
 
 from embedkit import hashing
 from embedkit.arrays import Array
-from embedkit.errors import InputError, UsageError
+from embedkit.errors import SEEDS, InputError, UsageError
 from embedkit.features.columns import distinct
 from embedkit.features.numbering import FeatureMap
 from embedkit.recipe import flag
@@ -51,7 +51,7 @@ class Hashed(Record):
     seed: int
 
     def __post_init__(self) -> None:
-        if not (1 <= self.buckets <= MAX_BUCKETS and 0 <= self.seed < 2**32):
+        if not (1 <= self.buckets <= MAX_BUCKETS and SEEDS[0] <= self.seed <= SEEDS[1]):
             raise ValueError("the buckets or the seed are out of range")
 
     @property

@@ -11,9 +11,8 @@ import numpy as np
 
 from embedkit.arrays import Array
 from embedkit.embeddings import Embeddings
-from embedkit.errors import InputError, UsageError
+from embedkit.errors import InputError, UsageError, check_seed
 from embedkit.features.numbering import FeatureMap
-from embedkit.features.options import check_seed
 from embedkit.progress import log
 from embedkit.srl import formats
 from embedkit.srl.candidates import Pruning, survival

@@ -12,9 +12,9 @@ import numpy as np
 from embedkit import progress
 from embedkit.arrays import Array, as_list
 from embedkit.embeddings import Embeddings
-from embedkit.errors import InputError, UsageError, check_choice
+from embedkit.errors import InputError, UsageError, check_choice, check_seed
 from embedkit.features.lexicon import Lexicon
-from embedkit.features.options import check_dim, check_seed
+from embedkit.features.options import check_dim
 from embedkit.features.words import Words
 from embedkit.store.models import Stored, load_model
 from embedkit.structured.spans import Spans, tag_rules

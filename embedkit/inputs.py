@@ -24,9 +24,13 @@ from embedkit.workspace.base import Workspace
 
 def stored_counts(path: str | os.PathLike[str]) -> Counts:
     os.stat(path)
-    if not is_hdf5(path) or not isinstance(counts := store.load(path), Counts):
-        held = "vectors" if is_hdf5(path) else "no counts"
-        raise InputError(f"{path} holds {held}. Counts come from `embedkit count`.")
+    if not is_hdf5(path):
+        raise InputError(f"{path} holds no counts. Counts come from `embedkit count`.")
+    if not isinstance(counts := store.load(path), Counts):
+        raise InputError(
+            f"{path} holds vectors. Counts come from `embedkit count`, and `compare` takes "
+            "vectors after --with."
+        )
     return counts
 
 
@@ -34,12 +38,12 @@ def _counts_among(parts: list[listing.Part]) -> Counts | None:
     stored = next((path for part in parts if (path := part.file.path) and is_hdf5(path)), None)
     if stored is None:
         return None
+    counts = stored_counts(stored)
     if len(parts) > 1:
         raise UsageError(
             f"{stored} is not text. A counts file must be the only input, so add several up with "
             "`embedkit merge`."
         )
-    counts = stored_counts(stored)
     return replace(counts, recipe=replace(counts.recipe, inputs=(str(stored),)))
 
 

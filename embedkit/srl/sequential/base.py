@@ -26,5 +26,6 @@ def check_style(treebank: Treebank, spans: bool) -> None:
     if treebank.spans != spans:
         raise InputError(
             f"The model labels {'spans' if spans else 'heads'}, but the layout of {treebank.name} "
-            f"holds {treebank.style}."
+            f"holds {treebank.style}. Give it a file in the layout that it was trained on, or "
+            "plain text."
         )

@@ -35,7 +35,8 @@ def add_features(parser: ArgumentParser) -> None:
     add("--vectors", metavar="vectors.h5", help="add features from these word vectors")
     text = "of head, predicate, span, path, product and difference (default: head,predicate)"
     add("--vector-features", metavar="LIST", help=text)
-    add("--vector-dim", type=int, metavar="N", help="keep the vectors' N main axes (default: 100)")
+    text = "keep the vectors' N main axes (default: 100, or 300 for crf and semicrf)"
+    add("--vector-dim", type=int, metavar="N", help=text)
 
 
 def feature_options(given: Namespace) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from embedkit.features.lexicon import Lexicon
 from embedkit.spelling import Spelling
 
 NONE = -1
+MAX_LENGTH = 5
 
 
 def shape_of(form: str) -> str:
@@ -68,8 +69,9 @@ class Words(Sentences):
         """A row for each code of `form`. It is empty if there is no lexicon."""
         if not lexicon:
             return np.empty((len(self.form.values), 0), np.float32)
-        # At this length each number is about 0.5, which suits the layers that read them.
-        return lexicon.lookup(self.form.values.tolist()) * np.float32(lexicon.dim**0.5 / 2)
+        # Up to the limit each number is about 0.5, which suits the layers that read them.
+        length = min(lexicon.dim**0.5 / 2, MAX_LENGTH)
+        return lexicon.lookup(self.form.values.tolist()) * np.float32(length)
 
     def clusters(self, lexicon: Lexicon) -> Symbols:
         return lexicon.clusters(self.vectors(lexicon))[self.form.codes]

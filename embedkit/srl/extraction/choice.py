@@ -71,8 +71,10 @@ class Choice:
         typed = {k: ",".join(v) if isinstance(v, list | tuple) else v for k, v in given.items()}
         return {"vectors": None if self.vectors is None else str(self.vectors)} | typed
 
-    def lexicon(self, treebank: Treebank, compose: bool = False) -> Lexicon | None:
+    def lexicon(
+        self, treebank: Treebank, compose: bool = False, usual_dim: int | None = None
+    ) -> Lexicon | None:
         if self.vectors is None:
             return None
         words = {word for sentence in treebank for word in sentence.words}
-        return Lexicon.of(self.vectors, self.vector_dim, sorted(words), compose)
+        return Lexicon.of(self.vectors, self.vector_dim or usual_dim, sorted(words), compose)

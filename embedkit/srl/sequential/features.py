@@ -77,7 +77,7 @@ class Features:
         behind = places.take(np.searchsorted(places, own) - 1, mode="clip")
         inside = (behind < own) & (words.sentence[behind] == words.sentence[own])
         behind, sense = np.where(inside, behind, NONE), pairs.roleset.map(sense_of)[pairs.frame]
-        found = [
+        return [
             word[own],
             words.suffix(3)[own],
             words.shape[own],
@@ -104,10 +104,6 @@ class Features:
             conjoin(next_first, side),
             conjoin(path, side),
         ]
-        if self.lexicon:
-            cluster = words.clusters(self.lexicon)
-            found += [cluster[own], conjoin(cluster[self.predicate], side)]
-        return found
 
     @cached_property
     def _counts(self) -> list[Array]:

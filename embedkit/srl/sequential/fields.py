@@ -25,6 +25,8 @@ from embedkit.structured.structures import MAX_RUN, Chain, Problem, SemiMarkov, 
 from embedkit.structured.training import Training
 
 MAX_WEIGHTS = 20_000_000
+# With no tags or trees to lean on, even the weak axes of the vectors help.
+VECTOR_DIM = 300
 # Of this many best labellings, the first that repeats no numbered role is taken.
 SHORTLIST = 8
 
@@ -40,7 +42,8 @@ class Crf(Training, Sequential, name="crf"):
 
     def train(self, job: Job) -> "FieldModel":
         design, treebank, pairs = self.settled(deep=True), job.treebank, Pairs.of(job.treebank)
-        roles, lexicon = roles_of(treebank), job.choice.lexicon(treebank, compose=True)
+        roles = roles_of(treebank)
+        lexicon = job.choice.lexicon(treebank, compose=True, usual_dim=VECTOR_DIM)
         gold, common = pairs.gold(roles), common_words(pairs.words)
         gold = gold.only((pairs.offset[gold.starts] > 0) | (pairs.offset[gold.ends - 1] < 0))
         structure, features = self.structure(gold, len(roles)), Features(pairs, common, lexicon)

@@ -71,6 +71,9 @@ def _pool() -> ThreadPoolExecutor:
 
 def stream(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Map on the pool, in order, taking only a few items ahead of the consumer."""
+    if available() == 1:
+        yield from map(function, items)
+        return
     pool, ahead = _pool(), 2 * available()
     pending: deque[Future[Result]] = deque()
     try:

@@ -4,7 +4,6 @@ The dense operand is taken a panel of columns at a time. A panel is narrow enoug
 the common words to stay in the cache, and for one row of the result to stay in registers.
 """
 
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -100,14 +99,22 @@ def _aligned(columns: Array) -> Array:
     return panel
 
 
-def _block_times(panel: Array, block: Held, out: Array) -> None:
-    # A panel that has crossed a network may have moved off the cache lines.
-    _multiply(block[0], block[1], block[2], _aligned(panel), out)
+class _Times:
+    """Multiplies any block by one panel."""
+
+    def __init__(self, columns: Array) -> None:
+        self._panel = _aligned(columns)
+
+    def __reduce__(self) -> tuple[type, tuple[Array]]:  # A worker aligns it again, once.
+        return _Times, (self._panel,)
+
+    def __call__(self, block: Held, out: Array) -> None:
+        _multiply(block[0], block[1], block[2], self._panel, out)
 
 
 def _times_panel(matrix: RowBlocks, columns: Array) -> Array:
     out = empty_panel(matrix.shape[0])
-    matrix.fill(partial(_block_times, _aligned(columns)), out)
+    matrix.fill(_Times(columns), out)
     return out[:, : columns.shape[1]]
 
 

@@ -23,9 +23,9 @@ from embedkit.weighting import Weighting
 INTERNAL = {
     "Embeddings": {"check_portable", "chunks", "require", "rows"},
     "Counts": set(),
-    "Model": {"admit", "check", "labeller", "read", "scored"},
+    "Model": {"admit", "check", "labeller", "read", "scored", "write"},
     "Features": {"untransformed"},
-    "Tagger": {"admit", "column"},
+    "Tagger": {"admit", "column", "write"},
 }
 
 

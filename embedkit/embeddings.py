@@ -127,6 +127,11 @@ class Embeddings:
     def lengths(self) -> Array:
         return metrics.lengths(self.matrix)
 
+    @cached_property
+    def _scale(self) -> Array:
+        """What makes each row a unit one, or NaN."""
+        return metrics.ratio(np.ones(1, np.float32), self.lengths)
+
     def __len__(self) -> int:
         return len(self.vocabulary)
 
@@ -216,10 +221,10 @@ class Embeddings:
         if self.is_sparse or not self.suits_cosine or k < 1:
             return [self.similar(word, k) for word in words]
         queries, own = metrics.unit(self.require(words)), self.vocabulary.find_all(words)
-        scale = metrics.ratio(np.ones(1, np.float32), self.lengths)
+        matrix, scale = np.asarray(self.matrix), self._scale
 
         def search(batch: slice) -> list[list[tuple[str, float]]]:
-            found, hits = [], nearest(queries[batch], np.asarray(self.matrix), scale, k + 1)
+            found, hits = [], nearest(queries[batch], matrix, scale, k + 1)
             for query, row, (rows, scores) in zip(queries[batch], own[batch], hits, strict=True):
                 others = (rows != row) & query.any()
                 names = map(self.words.__getitem__, rows[others][:k].tolist())
@@ -264,7 +269,8 @@ class Embeddings:
     def _scores(self, query: Array, metric: str) -> Array:
         measure = metrics.named(metric)
         if metric == "cosine" or metric == self.metric == "pearson":
-            return metrics.ratio(self.matrix @ metrics.unit(query), self.lengths)
+            scores = (self.matrix if self._dense is None else self._dense) @ metrics.unit(query)
+            return np.asarray(np.multiply(scores, self._scale, out=scores))
         parts = threads.each(lambda r: measure(self.rows(r), query[None]), self.chunks(len(self)))
         return np.where(self.lengths > 0, np.concatenate(parts), np.nan)
 

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 from matplotlib import font_manager
 from matplotlib.axes import Axes
-from matplotlib.transforms import Bbox
 
 from embedkit.arrays import Array, as_list
 from embedkit.charts import chart
@@ -37,17 +36,20 @@ def _coordinates(rows: Array) -> Array:
 
 
 def _label(axes: Axes, words: list[str], points: Array, chosen: int) -> None:
-    """Put each word beside its point, where it hides the fewest others."""
-    taken: list[Bbox] = []
+    """Put each word beside its point, in the first place where it hides no other, if any."""
+    steps = np.array([(x, y) for x, y, _, _ in PLACES]) * axes.figure.dpi / 72
+    taken = np.empty((len(words), 2, 2))
     for index, (word, point) in enumerate(zip(words, points, strict=True)):
         weight = "bold" if index < chosen < len(words) else "normal"
         label = axes.annotate(printable(word), point, (0, 0), textcoords="offset points")
         label.set(fontsize=9, fontweight=weight, in_layout=False)
-        for x, y, across, along in [*PLACES, PLACES[0]]:
-            label.set(position=(x, y), ha=across, va=along)
-            if not (box := label.get_window_extent()).count_overlaps(taken):
-                break
-        taken.append(box)
+        size = label.get_window_extent().size
+        corners = axes.transData.transform(point) + steps - size * (steps < 0)
+        lows, highs = taken[:index, :1], taken[:index, 1:]
+        hidden = ((corners < highs) & (corners + size > lows)).all(axis=2).any(axis=0)
+        x, y, across, along = PLACES[place := hidden.argmin()]
+        label.set(position=(x, y), ha=across, va=along)
+        taken[index] = corners[place], corners[place] + size
         if abs(y) > 1:
             axes.annotate(
                 "", point, (x, y), textcoords="offset points", arrowprops=LEADER, zorder=0

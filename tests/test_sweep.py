@@ -38,7 +38,7 @@ def inputs(corpus_file, tmp_path_factory):
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning:sklearn")
 def test_the_quick_rows_run_and_agree_with_their_peers(inputs, monkeypatch):
-    monkeypatch.setattr(jobs, "ENOUGH_SECONDS", 0)
+    monkeypatch.setattr(jobs, "MOST_RUNS", 1)
     peers = set()
     for job in JOBS:
         size = TINY.get(job.sizes.unit)

@@ -1,5 +1,6 @@
 """What a row of the sweep is, and how it is timed."""
 
+import gc
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -12,6 +13,8 @@ from benchmarks.sweep.inputs import Inputs
 
 # Quick work is repeated until it has taken so long, and its best time counts.
 ENOUGH_SECONDS, MOST_RUNS = 0.1, 20
+# Only work that takes longer than this is trusted to a single run.
+ONCE_SECONDS = 0.7
 # Ten times the input may take this many times as long, for sorting and for leaving the cache.
 MOST_GROWTH = 15
 AIM = 2
@@ -88,12 +91,15 @@ class Outcome(NamedTuple):
 
 def _best(work: Work, least_runs: int = 1) -> tuple[Any, Cost]:
     """The result and the least cost. Only a whole process has a peak of memory."""
+    gc.freeze()  # Or a collection of the sweep's own inputs would be timed.
     costs: list[Cost] = []
     while len(costs) < least_runs or (
-        len(costs) < MOST_RUNS and sum(cost.seconds for cost in costs) < ENOUGH_SECONDS
+        len(costs) < MOST_RUNS
+        and sum(cost.seconds for cost in costs) < (ENOUGH_SECONDS if costs[1:] else ONCE_SECONDS)
     ):
         result, seconds = clocked(work)
         costs.append(result if isinstance(result, Cost) else Cost(seconds, 0))
+    gc.unfreeze()
     return result, min(costs, key=lambda cost: cost.seconds)
 
 

@@ -1,10 +1,11 @@
 """The data folder, the scores and the tables that the benchmarks share."""
 
 import argparse
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -45,6 +46,17 @@ def parser(description: str | None, parts: Iterable[str]) -> argparse.ArgumentPa
     parser.add_argument("data", type=lambda name: Data(Path(name)), help=Data.__doc__)
     parser.add_argument("--only", nargs="+", choices=names, default=names)
     return parser
+
+
+def run_parts(description: str | None, *parts: Callable[[Data, Path, Path | None], None]) -> None:
+    """Run the chosen parts, each with a scratch folder and the folder of GloVe's programs."""
+    named = {part.__name__: part for part in parts}
+    options = parser(description, named)
+    options.add_argument("--glove", type=Path, help="the folder of GloVe's programs")
+    given = options.parse_args()
+    for name in given.only:
+        with TemporaryDirectory() as scratch:
+            named[name](given.data, Path(scratch), given.glove)
 
 
 def row(*cells: object) -> None:

@@ -6,14 +6,13 @@ import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import psutil
 
 import embedkit
 from benchmarks import growing, measure, peers
-from benchmarks.common import Data, header, parser, row
+from benchmarks.common import Data, header, row, run_parts
 from benchmarks.speed import HARMONIC, PREPARED, check_equal_to_glove, show
 from embedkit.inputs import stored_counts
 from embedkit.store import load_vectors
@@ -129,12 +128,5 @@ def on_workers(data: Data, folder: Path, jobs: Mapping[str, tuple[object, ...]])
             print(f"\nThe vectors differ from a local run's by at most {largest_gap(local, out)}.")
 
 
-PARTS = {part.__name__: part for part in (ceiling, cooccur, growth, cluster, large_cluster)}
-
 if __name__ == "__main__":
-    options = parser(__doc__, PARTS)
-    options.add_argument("--glove", type=Path, help="the folder of GloVe's programs")
-    given = options.parse_args()
-    for name in given.only:
-        with TemporaryDirectory() as scratch:
-            PARTS[name](given.data, Path(scratch), given.glove)
+    run_parts(__doc__, ceiling, cooccur, growth, cluster, large_cluster)

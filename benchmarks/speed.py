@@ -3,14 +3,13 @@
 import os
 import sys
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 from scipy import sparse
 
 import embedkit
 from benchmarks import measure, peers
-from benchmarks.common import Data, header, parser, row
+from benchmarks.common import Data, header, row, run_parts
 from benchmarks.measure import Cost
 from embedkit.store import load_vectors
 
@@ -91,12 +90,5 @@ def starting(data: Data, folder: Path, glove: Path | None) -> None:
     del os.environ["NUMBA_CACHE_DIR"]
 
 
-PARTS = {part.__name__: part for part in (counting, building, starting)}
-
 if __name__ == "__main__":
-    options = parser(__doc__, PARTS)
-    options.add_argument("--glove", type=Path, help="the folder of GloVe's programs")
-    given = options.parse_args()
-    for name in given.only:
-        with TemporaryDirectory() as scratch:
-            PARTS[name](given.data, Path(scratch), given.glove)
+    run_parts(__doc__, counting, building, starting)

@@ -169,10 +169,11 @@ def _ppmi(counts: Sparse) -> Sparse:
     return weighted
 
 
+_TFIDF = TfidfTransformer(norm=None, smooth_idf=False)
 WEIGHERS: dict[str, tuple[str, Callable[[Sparse], Sparse]]] = {
     "log": ("SciPy", lambda counts: counts.log1p()),
     "probability": ("scikit-learn", partial(normalize, norm="l1")),
-    "tfidf": ("scikit-learn", TfidfTransformer(norm=None, smooth_idf=False).fit_transform),
+    "tfidf": ("scikit-learn", np.errstate(divide="ignore")(_TFIDF.fit_transform)),
     "ppmi": ("SciPy", _ppmi),
 }
 

@@ -2,12 +2,12 @@
 
 import gc
 import sys
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from benchmarks.formats import clocked
 from benchmarks.measure import Cost
 from benchmarks.sweep.inputs import Inputs
 
@@ -97,7 +97,8 @@ def _best(work: Work, least_runs: int = 1) -> tuple[Any, Cost]:
         len(costs) < MOST_RUNS
         and sum(cost.seconds for cost in costs) < (ENOUGH_SECONDS if costs[1:] else ONCE_SECONDS)
     ):
-        result, seconds = clocked(work)
+        started, result = time.perf_counter(), work()
+        seconds = time.perf_counter() - started
         costs.append(result if isinstance(result, Cost) else Cost(seconds, 0))
     gc.unfreeze()
     return result, min(costs, key=lambda cost: cost.seconds)

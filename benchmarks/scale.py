@@ -98,8 +98,8 @@ def cluster(data: Data, folder: Path, glove: Path | None) -> None:
 
 
 def large_cluster(data: Data, folder: Path, glove: Path | None) -> None:
-    growing.write(data.text("wiki-67m"), 10**9, text := folder / "text")
-    on_workers(data, folder, {"A billion tokens": ("build", text, *LARGE)})
+    growing.write(data.text("wiki-67m"), 3 * 10**8, text := folder / "text")
+    on_workers(data, folder, {"300 million tokens": ("build", text, *LARGE)})
 
 
 def on_workers(data: Data, folder: Path, jobs: Mapping[str, tuple[object, ...]]) -> None:

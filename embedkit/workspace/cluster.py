@@ -222,9 +222,14 @@ class Cluster(Bounded):
         advance: Advance = lambda amount: None,
     ) -> list[Held]:
         runs = self._start(partial(_pieces, split, combine, parts), (item for item, _ in items))
-        waiting = [[self._submit(getitem, run, part) for run in runs] for part in range(parts)]
-        signals = [self._submit(len, run) for run in runs]
-        del runs  # Or the workers would keep each run whole.
+        waiting, signals = [list[Future]() for _ in range(parts)], []
+        for number, run in enumerate(runs):
+            # A run is taken apart at once. Once spilt, it would be read back whole for each part.
+            urgent = partial(self._submit, priority=len(runs) - number)
+            signals.append(urgent(len, run))
+            for part, own in enumerate(waiting):
+                own.append(urgent(getitem, run, part))
+        del runs, run  # Or the workers would keep each run whole.
         while (pieces := len(waiting[0])) > 1:
             groups = [
                 self._start(partial(_holding, combine), (own[span] for own in waiting), spread=True)

@@ -3,7 +3,7 @@
 import shutil
 import sys
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -88,23 +88,14 @@ def bytes_sent() -> int:
 
 
 def cluster(data: Data, folder: Path, glove: Path | None) -> None:
+    from distributed import LocalCluster
+
     wiki = data.text("wiki-67m"), *PREPARED
     jobs = {
         "count --preset sketch": ("count", "--preset", "sketch", *wiki),
         "count --preset classic": ("count", *CLASSIC, *wiki),
         "build --preset classic": ("build", *CLASSIC, *wiki),
     }
-    on_workers(data, folder, jobs)
-
-
-def large_cluster(data: Data, folder: Path, glove: Path | None) -> None:
-    growing.write(data.text("wiki-67m"), 3 * 10**8, text := folder / "text")
-    on_workers(data, folder, {"300 million tokens": ("build", text, *LARGE)})
-
-
-def on_workers(data: Data, folder: Path, jobs: Mapping[str, tuple[object, ...]]) -> None:
-    from distributed import LocalCluster
-
     header("Job", "Workers", "Seconds", "Client's peak GB", "Network GB", "Speed-up")
     local, out = folder / "local.h5", folder / "out.h5"
     for name, command in jobs.items():
@@ -129,4 +120,4 @@ def on_workers(data: Data, folder: Path, jobs: Mapping[str, tuple[object, ...]])
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, ceiling, cooccur, growth, cluster, large_cluster)
+    run_parts(__doc__, ceiling, cooccur, growth, cluster)

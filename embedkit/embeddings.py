@@ -109,7 +109,7 @@ class Embeddings:
     def dim(self) -> int:
         return int(self.matrix.shape[1])
 
-    @property
+    @cached_property
     def is_sparse(self) -> bool:
         return not isinstance(self.matrix, np.ndarray)
 
@@ -119,9 +119,9 @@ class Embeddings:
         return self.metric in metrics.AS_COSINE
 
     @cached_property
-    def _dense(self) -> Array | None:
-        """The matrix as a plain array, since a memory map is slow to index."""
-        return None if self.is_sparse else np.asarray(self.matrix)
+    def _unmapped(self) -> Sparse:
+        """The matrix, but a plain array in place of a memory map, which is slow to index."""
+        return self.matrix if self.is_sparse else np.asarray(self.matrix)
 
     @cached_property
     def lengths(self) -> Array:
@@ -143,13 +143,13 @@ class Embeddings:
 
     def __getitem__(self, word: str) -> Array:
         """The vector of a seen word."""
-        row, dense = self.vocabulary.row(word), self._dense
-        vector: Array = self.rows([row])[0] if dense is None else dense[row].copy()
+        row = self.vocabulary.row(word)
+        vector: Array = self.rows([row])[0] if self.is_sparse else self._unmapped[row].copy()
         return vector
 
     def rows(self, which: Array | list[int] | slice) -> Array:
         """Rows of the matrix, dense."""
-        rows: Sparse = self.matrix[which] if self._dense is None else self._dense[which]
+        rows: Sparse = self._unmapped[which]
         return np.asarray(rows.toarray() if self.is_sparse else rows)
 
     def chunks(self, rows: int) -> list[slice]:
@@ -221,7 +221,7 @@ class Embeddings:
         if self.is_sparse or not self.suits_cosine or k < 1:
             return [self.similar(word, k) for word in words]
         queries, own = metrics.unit(self.require(words)), self.vocabulary.find_all(words)
-        matrix, scale = np.asarray(self.matrix), self._scale
+        matrix, scale = self._unmapped, self._scale
 
         def search(batch: slice) -> list[list[tuple[str, float]]]:
             found, hits = [], nearest(queries[batch], matrix, scale, k + 1)
@@ -269,7 +269,7 @@ class Embeddings:
     def _scores(self, query: Array, metric: str) -> Array:
         measure = metrics.named(metric)
         if metric == "cosine" or metric == self.metric == "pearson":
-            scores = (self.matrix if self._dense is None else self._dense) @ metrics.unit(query)
+            scores = self._unmapped @ metrics.unit(query)
             return np.asarray(np.multiply(scores, self._scale, out=scores))
         parts = threads.each(lambda r: measure(self.rows(r), query[None]), self.chunks(len(self)))
         return np.where(self.lengths > 0, np.concatenate(parts), np.nan)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from embedkit import threads
-from embedkit.arrays import Array
+from embedkit.arrays import Array, ranges
 
 # So many rows are scored at once, which keeps their scores in the cache.
 TILE = 1024
@@ -17,7 +17,7 @@ def _ranked(found: list[Hits], k: int, floors: Array) -> Hits:
     queries, rows, scores = map(np.concatenate, zip(*found, strict=True))
     order = np.lexsort((-scores, queries))
     sizes = np.bincount(queries)
-    ranks = np.arange(len(order)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    ranks = ranges(np.zeros_like(sizes), sizes)[1]
     last, kept = order[ranks == k - 1], order[ranks < k]
     floors[queries[last], 0] = scores[last]
     return queries[kept], rows[kept], scores[kept]

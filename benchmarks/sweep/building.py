@@ -15,6 +15,7 @@ from sklearn.random_projection import GaussianRandomProjection, SparseRandomProj
 
 import embedkit
 from benchmarks import measure, peers
+from benchmarks.speed import HARMONIC, PREPARED
 from benchmarks.sweep.inputs import Inputs
 from benchmarks.sweep.jobs import Part, Peer, Race, Sizes, Work
 from embedkit import Counts
@@ -27,7 +28,6 @@ from embedkit.store.export import GLOVE_CELL, SPARSE_FORMATS
 from embedkit.weighting import Weighting
 
 TOKENS, FEWER = Sizes("tokens", 100_000, 3_000_000), Sizes("tokens", 100_000, 1_000_000)
-PREPARED = ("--tokenizer", "whitespace")
 
 counting = Part("Counting", TOKENS)
 methods = Part("Weightings and reductions", TOKENS)
@@ -47,7 +47,7 @@ def _equal_to_glove(path: Path, folder: Path) -> bool:
 @counting.job("`embedkit count`")
 def _(inputs: Inputs, size: int) -> Race:
     text, folder, out = inputs.text(size), inputs.folder, inputs.folder / "out.h5"
-    options = *PREPARED, "--context", "window:size=5,decay=harmonic", "-o", out
+    options = *PREPARED, *HARMONIC, "-o", out
     work = partial(measure.embedkit, "count", text, *options)
     if not inputs.glove:
         return work, None
